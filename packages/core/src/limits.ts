@@ -1,0 +1,51 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every limit that input can run into. */
+export const LIMITS = {
+  /** Chrome closes the port on a larger frame from the host. */
+  frameToBrowserBytes: MiB,
+  /** Chrome's own limit on a frame from the extension. */
+  frameFromBrowserBytes: 64 * MiB,
+  /** A call's line on the bridge, which leaves room for the host's envelope. */
+  requestBytes: 1000 * KiB,
+  /** A reply's line on the bridge. */
+  replyBytes: 64 * MiB,
+  /** A line on the bridge before the peer has attached. */
+  handshakeLineBytes: 16 * KiB,
+  /** A line from an MCP client. */
+  mcpLineBytes: 4 * MiB,
+  /** Nesting of arguments and results. */
+  valueDepth: 64,
+  browsers: 16,
+  /** The default; the trust record can raise it. */
+  clients: 8,
+  sessionsPerClient: 256,
+  callsInFlightPerClient: 2048,
+  handshakes: 32,
+  handshakeMs: 10_000,
+  rateBurst: 1024,
+  ratePerSecond: 1000,
+  trustRecordBytes: 256 * KiB,
+  policyHistoryEntries: 100,
+  auditFileBytes: 8 * MiB,
+  auditRingEntries: 200,
+  /** A call's default deadline. Time spent waiting for the person does not count. */
+  callMs: 30_000,
+  /** How long a caller waits for the person before `APPROVAL_PENDING`. */
+  approvalWaitMs: 45_000,
+  /** How long an answer waits for its call to be retried. */
+  approvalKeepMs: 120_000,
+  /** Prompts of one kind that one session can have waiting. */
+  promptQueue: 8,
+  /** How long a session outlives its host, waiting for its broker to reconnect. */
+  sessionResumeMs: 30_000,
+  replyTokens: 8000,
+  replyTokensMax: 1_000_000,
+  batchSteps: 100,
+  waitMsMax: 120_000,
+  uploadBytes: 256 * MiB,
+  uploadChunkBytes: 720 * KiB,
+  scriptCalls: 1000,
+  scriptMs: 120_000,
+} as const;

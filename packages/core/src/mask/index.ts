@@ -1,0 +1,1 @@
+export { MASK, maskText, maskValue } from './mask.js';
