@@ -6,5 +6,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
+    // Built packages load as they do for a user, without Vite's transform.
+    server: { deps: { external: [/\/packages\/[\w-]+\/dist\//] } },
   },
 });

@@ -1,0 +1,3 @@
+import { createBridge, standardTools } from '@genkan/extension-kit';
+
+createBridge({ tools: standardTools });

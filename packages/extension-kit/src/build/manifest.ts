@@ -1,0 +1,47 @@
+import { ALL_SITES, SCREENS } from '../gate/screens.js';
+import type { Tool } from '../gate/tool.js';
+
+/** What the bridge needs whichever tools it serves. */
+const BRIDGE_PERMISSIONS = ['alarms', 'nativeMessaging', 'offscreen', 'scripting', 'storage', 'tabs'];
+
+const ICONS = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
+
+/** The bundled service worker's file. */
+export const WORKER_FILE = 'worker.js';
+
+/** What a manifest is derived from. */
+export interface ManifestOptions {
+  name: string;
+  /** One to four numbers with dots between. The default is `1.0.0`. */
+  version?: string;
+  description?: string;
+  /** A public key in base64, which fixes the extension's id. Without one, the id depends on the folder. */
+  key?: string;
+  /** The tools that the worker passes to `createBridge`. The extension asks Chrome only for what they need. */
+  tools: readonly Pick<Tool, 'permissions'>[];
+}
+
+/** The manifest for an extension that serves these tools. It holds no site access, and exposes nothing to web pages. */
+export function buildManifest(options: ManifestOptions): chrome.runtime.ManifestV3 {
+  const { name, version = '1.0.0', description, key, tools } = options;
+  const permissions = new Set([...BRIDGE_PERMISSIONS, ...tools.flatMap((tool) => tool.permissions ?? [])]);
+  return {
+    manifest_version: 3,
+    name,
+    version,
+    description,
+    key,
+    minimum_chrome_version: '135',
+    default_locale: 'en',
+    icons: ICONS,
+    background: { service_worker: WORKER_FILE, type: 'module' },
+    action: { default_popup: SCREENS.popup, default_icon: ICONS },
+    options_ui: { page: SCREENS.options, open_in_tab: true },
+    commands: { stop: { suggested_key: { default: 'Alt+Shift+S' }, description: 'Stop all agents' } },
+    permissions: [...permissions].sort() as chrome.runtime.ManifestPermission[],
+    optional_host_permissions: [...ALL_SITES],
+    // Left out, this would let every other extension message the worker.
+    externally_connectable: { ids: [] },
+    incognito: 'not_allowed',
+  };
+}
