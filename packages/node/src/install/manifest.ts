@@ -1,0 +1,60 @@
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { nativeHostName } from '@genkan/core';
+import { readText, replaceFile } from './files.js';
+import { launcherPath } from './launcher.js';
+import { isRegistryKey, openRegistry } from './registry.js';
+
+/** `altered` starts our launcher but was edited. `foreign` starts something else, such as another home's launcher. */
+export type ManifestState = 'ok' | 'missing' | 'altered' | 'foreign';
+
+/** One extension's host manifest in one place. */
+export interface HostManifest {
+  state(): Promise<ManifestState>;
+  write(): Promise<void>;
+  remove(): Promise<void>;
+}
+
+export function hostManifest(home: string, extensionId: string, place: string): HostManifest {
+  const name = nativeHostName(extensionId);
+  const launcher = launcherPath(home);
+  const content = {
+    name,
+    description: 'Genkan native host',
+    path: launcher,
+    type: 'stdio',
+    allowed_origins: [`chrome-extension://${extensionId}/`],
+  };
+  const text = `${JSON.stringify(content, null, 2)}\n`;
+
+  const inFolder = (path: string): HostManifest => ({
+    async state() {
+      const found = await readText(path);
+      if (found === undefined) return 'missing';
+      if (found === text) return 'ok';
+      return found.includes(JSON.stringify(launcher)) ? 'altered' : 'foreign';
+    },
+    write: () => replaceFile(path, text),
+    remove: () => rm(path, { force: true }),
+  });
+  if (!isRegistryKey(place)) return inFolder(join(place, `${name}.json`));
+
+  const key = `${place}\\${name}`;
+  const path = join(dirname(launcher), `${name}.json`);
+  const file = inFolder(path);
+  return {
+    async state() {
+      const named = (await openRegistry()).get(key);
+      if (named !== path) return named === undefined ? 'missing' : 'foreign';
+      return (await file.state()) === 'ok' ? 'ok' : 'altered';
+    },
+    async write() {
+      await file.write();
+      (await openRegistry()).set(key, path);
+    },
+    async remove() {
+      (await openRegistry()).remove(key);
+      await file.remove();
+    },
+  };
+}
