@@ -1,1 +1,1 @@
-export {};
+export { type AuditEvent, type AuditLog, type AuditLogOptions, openAuditLog } from './log.js';

@@ -1,0 +1,92 @@
+import { constants, renameSync, statSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AuditRecord, GenkanError, LIMITS } from '@genkan/core';
+import { defaultHome, ensurePrivateDirectory } from '../trust/home.js';
+import { openFileLock } from '../trust/lock.js';
+import { withPrivateFile } from '../trust/private-file.js';
+import { followRecords, readRecords, rotatedPath } from './reader.js';
+
+const FIELD_LENGTH = 300;
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT;
+
+/** A decision that has been made. The log adds the time, and its own surface unless the event names one. */
+export type AuditEvent = Omit<AuditRecord, 'time' | 'surface' | 'dropped'> & { surface?: string };
+
+/** The log of decisions. Any number of processes can write to it at once. */
+export interface AuditLog {
+  /** Appends a record. It never throws: a record that cannot be written is counted in `dropped`. */
+  record(event: AuditEvent): void;
+  /** How many records this writer has lost. The next record that it writes says so too. */
+  readonly dropped: number;
+  /** The last `limit` records, oldest first. */
+  read(limit?: number): AuditRecord[];
+  /** Reports the last `backlog` records, then each new one, until the returned function is called. */
+  follow(listener: (record: AuditRecord) => void, backlog?: number): () => void;
+}
+
+/** Options of {@link openAuditLog}. */
+export interface AuditLogOptions {
+  /** The default is {@link defaultHome}. */
+  home?: string;
+  /** Who writes, such as `cli`. The default is `sdk`. */
+  surface?: string;
+}
+
+function serialise(record: AuditRecord): string {
+  const text = JSON.stringify(record, (_, value) => (typeof value === 'string' ? value.slice(0, FIELD_LENGTH) : value));
+  return `${text}\n`;
+}
+
+/** Opens `audit.log`. Nothing is held open, so there is nothing to close. */
+export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLogOptions = {}): AuditLog {
+  const path = join(home, 'audit.log');
+  const rotation = openFileLock(join(home, 'audit.lock'));
+  let homeExists = false;
+  let dropped = 0;
+  let unreported = 0;
+
+  function append(line: string): number {
+    if (!homeExists) ensurePrivateDirectory(home);
+    homeExists = true;
+    // One write with O_APPEND cannot interleave with another writer's.
+    return withPrivateFile(path, APPEND, (fd, { size }) => {
+      const written = writeSync(fd, line);
+      if (written < Buffer.byteLength(line)) throw new Error('the disk is full');
+      return size + written;
+    });
+  }
+
+  function rotate(): void {
+    try {
+      rotation.attempt(() => {
+        // Another writer may have rotated it since this one looked.
+        if (statSync(path).size >= LIMITS.auditFileBytes) renameSync(path, rotatedPath(path));
+      });
+    } catch {
+      // The record is written, and the next one tries again.
+    }
+  }
+
+  return {
+    get dropped() {
+      return dropped;
+    },
+    record(event) {
+      try {
+        const time = new Date().toISOString();
+        const record = { time, ...event, surface: event.surface ?? surface };
+        // A failed write may have left half a line.
+        const line = unreported ? `\n${serialise({ ...record, dropped: unreported })}` : serialise(record);
+        if (append(line) >= LIMITS.auditFileBytes) rotate();
+        unreported = 0;
+      } catch (error) {
+        if (!unreported) console.error(`genkan: dropping records for ${path}: ${GenkanError.wrap(error).message}`);
+        homeExists = false;
+        dropped += 1;
+        unreported += 1;
+      }
+    },
+    read: (limit = Number.POSITIVE_INFINITY) => readRecords(path, limit),
+    follow: (listener, backlog = 0) => followRecords(path, listener, backlog),
+  };
+}

@@ -1,0 +1,30 @@
+import { chmodSync, mkdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { GenkanError } from '@genkan/core';
+
+/** Where Genkan keeps its state: `GENKAN_HOME`, or `~/.genkan`. */
+export function defaultHome(): string {
+  return resolve(process.env.GENKAN_HOME || join(homedir(), '.genkan'));
+}
+
+/** The folder of what lasts only while something runs: sockets and pairing codes. */
+export function runDirectory(home: string): string {
+  return join(home, 'run');
+}
+
+/** Creates a folder that only this user can enter, or tightens the one that is there. */
+export function ensurePrivateDirectory(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  // Windows has no modes: the folder inherits the access list of the user's profile.
+  if (!process.getuid) return;
+  const { uid, mode } = statSync(path);
+  if (uid !== process.getuid()) {
+    throw new GenkanError(
+      'EXECUTION_FAILED',
+      `${path} belongs to another user.`,
+      'Run Genkan as that user, or set GENKAN_HOME to a folder of your own.',
+    );
+  }
+  if (mode & 0o077) chmodSync(path, 0o700);
+}
