@@ -90,7 +90,12 @@ export async function confirmOnTerminal(options: { trust: TrustStore; change: Te
     throw new GenkanError('USER_DENIED', `The answer was not "${PHRASE}".`, 'Nothing was changed.');
   } catch (thrown) {
     const error = GenkanError.wrap(thrown);
-    trust.audit.record({ kind: 'presence', outcome: error.code, auth: 'tty', detail: `${change.type}: ${error.message}` });
+    trust.audit.record({
+      kind: 'presence',
+      outcome: error.code,
+      auth: 'tty',
+      detail: `${change.type}: ${error.message}`,
+    });
     throw error;
   }
 }

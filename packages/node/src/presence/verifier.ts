@@ -85,7 +85,10 @@ export function createHostVerifier(
 
   function ceremony(subject: object, nonce: string): Ceremony {
     const statement = JSON.stringify(['genkan/1', 'presence', extensionId, browser, subject, nonce]);
-    return { challenge: Buffer.from(digest(statement), 'hex').toString('base64url'), expires: Date.now() + CEREMONY_MS };
+    return {
+      challenge: Buffer.from(digest(statement), 'hex').toString('base64url'),
+      expires: Date.now() + CEREMONY_MS,
+    };
   }
 
   function refuse(kind: string, thrown: unknown): never {
@@ -121,7 +124,10 @@ export function createHostVerifier(
       const allowed = eligible(subject);
       const requestId = createNonce();
       pending = { ...ceremony(subject, requestId), requestId, subject };
-      return { requestId, options: allowed.length > 0 ? requestOptions(extensionId, pending.challenge, allowed) : null };
+      return {
+        requestId,
+        options: allowed.length > 0 ? requestOptions(extensionId, pending.challenge, allowed) : null,
+      };
     },
 
     verify: ({ requestId }, assertion) =>
@@ -165,7 +171,9 @@ export function createHostVerifier(
       enrolment = undefined;
       if (!begun || Date.now() > begun.expires) return refuse('enroll', presenceRefusal('no_request'));
       const { challenge, firstUse, auth } = begun;
-      const credential = await checkRegistration(extensionId, challenge, response).catch((error) => refuse('enroll', error));
+      const credential = await checkRegistration(extensionId, challenge, response).catch((error) =>
+        refuse('enroll', error),
+      );
       const change = { type: 'credential_add', browser, extensionId, credential, firstUse } as const;
       await trust.grant(change, mintProof(trust.home, change, auth), source());
     },

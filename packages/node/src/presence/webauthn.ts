@@ -83,7 +83,12 @@ export async function checkRegistration(extensionId: string, challenge: string, 
     });
     if (!registrationInfo) throw new Error('its signature is wrong');
     const { id, publicKey, counter } = registrationInfo.credential;
-    return { id, publicKey: Buffer.from(publicKey).toString('base64url'), counter, enrolledAt: new Date().toISOString() };
+    return {
+      id,
+      publicKey: Buffer.from(publicKey).toString('base64url'),
+      counter,
+      enrolledAt: new Date().toISOString(),
+    };
   } catch (cause) {
     throw presenceRefusal('invalid_enrolment', cause);
   }

@@ -1,5 +1,5 @@
 import { GenkanError, nextBaseline, type Policy, readBaseline, signStatement, verifyStatement } from '@genkan/core';
-import { describeClient } from '../attest/anchor.js';
+import { anchorId } from '../attest/anchor.js';
 import { presenceRefusal } from '../presence/refusal.js';
 import { credentialsOf, isFirstUse, uniqueName, updateBrowser, withBrowser } from './browsers.js';
 import type { Grant } from './changes.js';
@@ -14,9 +14,9 @@ export type PlainGrant = Of<'kill_release' | 'client_pair' | 'client_cap' | 'ext
 export type PolicyGrant = Of<'policy_set' | 'site_trust' | 'policy_rollback'>;
 
 function pairClient(record: TrustRecord, { name, anchor, replace }: Of<'client_pair'>): TrustRecord {
-  const { id } = describeClient(anchor, name);
+  const id = anchorId(anchor);
   const others = record.clients.filter(
-    (client) => describeClient(client.anchor, client.name).id !== id && !(replace && client.name === name),
+    (client) => anchorId(client.anchor) !== id && !(replace && client.name === name),
   );
   const taken = others.map((client) => client.name);
   const paired = { name: uniqueName(name, taken), anchor, pairedAt: new Date().toISOString() };
@@ -44,7 +44,9 @@ export function applyGrant(record: TrustRecord, change: PlainGrant): TrustRecord
     case 'client_cap':
       return { ...record, maxClients: change.max };
     case 'extension_add':
-      return isKnownExtension(record, change.id) ? record : { ...record, extensions: [...record.extensions, change.id] };
+      return isKnownExtension(record, change.id)
+        ? record
+        : { ...record, extensions: [...record.extensions, change.id] };
     case 'credential_add':
       return addCredential(record, change);
   }

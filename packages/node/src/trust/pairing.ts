@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { GenkanError } from '@genkan/core';
 import { z } from 'zod';
-import { type Anchor, anchorSchema, describeClient } from '../attest/anchor.js';
+import { type Anchor, anchorId, anchorSchema } from '../attest/anchor.js';
 import { ensurePrivateDirectory, runDirectory } from './home.js';
 import { readPrivateFile, writePrivateFile } from './private-file.js';
 import { labelSchema } from './record.js';
@@ -64,8 +64,8 @@ export function findPairing(home: string, typed: string): PendingPairing {
 }
 
 function requestsOf(pending: PendingPairing[], anchor: Anchor): PendingPairing[] {
-  const { id } = describeClient(anchor, '');
-  return pending.filter((pairing) => describeClient(pairing.anchor, '').id === id);
+  const id = anchorId(anchor);
+  return pending.filter((pairing) => anchorId(pairing.anchor) === id);
 }
 
 /** Files a client's request. While it is pending, the client has the same code in every browser. */
@@ -74,7 +74,8 @@ export function openPairing(home: string, name: string, anchor: Anchor): Pending
   const pending = listPairings(home);
   const [earlier] = requestsOf(pending, anchor);
   for (const { code } of pending.slice(0, 1 - MAX_PENDING)) rmSync(pathOf(home, code), { force: true });
-  const code = earlier?.code ?? Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+  const code =
+    earlier?.code ?? Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
   const pairing = { code, name: earlier?.name ?? name, anchor, expires: Date.now() + CODE_LIFETIME_MS };
   writePrivateFile(pathOf(home, code), JSON.stringify(pairing));
   return pairing;

@@ -86,7 +86,7 @@ export function openRecordFile(home: string): RecordFile {
 
     watch(listener) {
       ensurePrivateDirectory(home);
-      const watcher = watch(home);
+      const watcher = watch(home, { persistent: false });
       let last = read();
       const look = (): void => {
         const state = read();

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_POLICY, GenkanError, POLICY_FIELDS, type Policy, relaxedFields, restrictPolicy } from '@genkan/core';
-import { describeClient } from '../attest/anchor.js';
+import { anchorId } from '../attest/anchor.js';
 import { advanceCounter, renameBrowser, updateBrowser, withBrowser } from './browsers.js';
 import type { Restriction } from './changes.js';
 import { effectivePolicy, type TrustRecord } from './record.js';
@@ -36,7 +36,7 @@ export function applyRestriction(record: TrustRecord, change: Restriction): Trus
     case 'kill':
       return { ...record, killed: true };
     case 'client_revoke': {
-      const clients = record.clients.filter(({ anchor, name }) => describeClient(anchor, name).id !== change.id);
+      const clients = record.clients.filter(({ anchor }) => anchorId(anchor) !== change.id);
       return { ...record, clients };
     }
     case 'policy_restrict':

@@ -36,7 +36,10 @@ export interface TrustStore {
   readonly audit: AuditLog;
   /** The state now. It is cheap enough for every call, and never throws: see `damage`. */
   read(): TrustState;
-  /** Calls `listener` whenever any process changes the record, until the returned function is called. */
+  /**
+   * Calls `listener` whenever any process changes the record, until the returned function is called. It does not keep
+   * the process alive.
+   */
   watch(listener: (state: TrustState) => void): () => void;
   /** Makes a change that adds no power. */
   restrict(change: Restriction, source?: ChangeSource): Promise<TrustState>;
@@ -122,7 +125,9 @@ export function openTrustStore(options: TrustStoreOptions = {}): TrustStore {
       case 'policy_rollback':
         return writePolicy(change, auth);
       case 'client_pair':
-        return update((record) => applyGrant(record, change), GRANT_BYTES).then(() => closePairing(home, change.anchor));
+        return update((record) => applyGrant(record, change), GRANT_BYTES).then(() =>
+          closePairing(home, change.anchor),
+        );
       default:
         return update((record) => applyGrant(record, change), GRANT_BYTES);
     }
@@ -173,7 +178,11 @@ export function openTrustStore(options: TrustStoreOptions = {}): TrustStore {
     async mintKey({ store }) {
       const key = await installKey(parseChange(keyStoreSchema, store), (record) => {
         if (!record.key) return record;
-        throw new GenkanError('INVALID_ARGUMENT', 'There is a host key already.', 'Replace it with `genkan pair --reset`.');
+        throw new GenkanError(
+          'INVALID_ARGUMENT',
+          'There is a host key already.',
+          'Replace it with `genkan pair --reset`.',
+        );
       });
       audit.record({ kind: 'key_mint', outcome: 'ok', detail: `${key.id} in ${key.store}` });
       return key;
