@@ -31,6 +31,7 @@ export default defineConfig([
     format: 'esm',
     target: 'node20',
     splitting: false,
+    noExternal: ['@genkan/extension-kit'],
     removeNodeProtocol: false,
   },
 ]);

@@ -1,0 +1,126 @@
+import { SCREENS } from '@genkan/extension-kit';
+import { type Chromium, type Launch, launchChromium } from './chromium.js';
+import type { ExtensionFolder } from './extension-folder.js';
+import { AttachedScreen } from './screen.js';
+import { until } from './until.js';
+
+interface Target {
+  targetId: string;
+  type: string;
+  url: string;
+}
+
+/**
+ * One run of the browser, from start to quit. It works through pages that have no tab, so the only tabs are the
+ * person's and the agents', and it never attaches to one of those.
+ */
+export class BrowserRun {
+  readonly #origin: string;
+  #settings!: AttachedScreen;
+  /** A page in the extension's origin that runs none of its code, and so keeps no worker alive. */
+  idlePage!: AttachedScreen;
+
+  private constructor(
+    readonly chromium: Chromium,
+    readonly extension: ExtensionFolder,
+  ) {
+    this.#origin = `chrome-extension://${extension.id}`;
+  }
+
+  static async start(extension: ExtensionFolder, launch: Omit<Launch, 'extension'>): Promise<BrowserRun> {
+    const run = new BrowserRun(await launchChromium({ ...launch, extension: extension.path }), extension);
+    try {
+      await run.#load();
+      return run;
+    } catch (error) {
+      await run.chromium.quit();
+      throw error;
+    }
+  }
+
+  async #load(): Promise<void> {
+    const { id, path, permissions } = this.extension;
+    // A tab is needed first: a page without one shares its profile.
+    await until('the first tab', async () => (await this.#targets()).some(({ type }) => type === 'page'));
+    this.#settings = await this.#open('chrome://extensions/', true);
+    const loaded = await this.#settings.evaluate<{ id: string }[], []>('chrome.developerPrivate.getExtensionsInfo()');
+    // Branded Chrome ignores --load-extension. This also says what is wrong with an extension that did not load.
+    if (!loaded.some((extension) => extension.id === id))
+      await this.chromium.devtools.send('Extensions.loadUnpacked', { path });
+    if (permissions.includes('userScripts')) await this.allowUserScripts(true);
+    this.idlePage = await this.open('manifest.json', true);
+  }
+
+  async #targets(): Promise<Target[]> {
+    return (await this.chromium.devtools.send<{ targetInfos: Target[] }>('Target.getTargets')).targetInfos;
+  }
+
+  async #open(url: string, hidden: boolean): Promise<AttachedScreen> {
+    const { devtools } = this.chromium;
+    const { targetId } = await devtools.send<Target>('Target.createTarget', {
+      url,
+      ...(hidden && { hidden, background: true }),
+    });
+    return AttachedScreen.attach(devtools, targetId);
+  }
+
+  #changeSetting(method: string, ...args: unknown[]): Promise<unknown> {
+    return this.#settings.evaluate(`chrome.developerPrivate.${method}(...${JSON.stringify(args)})`);
+  }
+
+  /** Opens one of the extension's pages in front, or with no tab at all. */
+  open(page: string, hidden: boolean): Promise<AttachedScreen> {
+    return this.#open(`${this.#origin}/${page}`, hidden);
+  }
+
+  /** Reports each prompt window once, as it opens. */
+  async watchPrompts(onOpen: (targetId: string) => void): Promise<void> {
+    const seen = new Set<string>();
+    const onTarget = ({ targetInfo: { targetId, url } }: { targetInfo: Target }): void => {
+      if (!url.startsWith(`${this.#origin}/${SCREENS.prompt}#`) || seen.has(targetId)) return;
+      seen.add(targetId);
+      onOpen(targetId);
+    };
+    this.chromium.devtools.on('Target.targetCreated', onTarget).on('Target.targetInfoChanged', onTarget);
+    await this.chromium.devtools.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] });
+  }
+
+  async exists(targetId: string): Promise<boolean> {
+    return (await this.#targets()).some((target) => target.targetId === targetId);
+  }
+
+  async consentTo(patterns: readonly string[]): Promise<void> {
+    for (const pattern of patterns) await this.#changeSetting('addHostPermission', this.extension.id, pattern);
+  }
+
+  async withdraw(pattern: string): Promise<void> {
+    await this.#changeSetting('removeHostPermission', this.extension.id, pattern);
+  }
+
+  async allowUserScripts(userScriptsAccess: boolean): Promise<void> {
+    await this.#changeSetting('updateExtensionConfiguration', { extensionId: this.extension.id, userScriptsAccess });
+  }
+
+  async stopWorker(): Promise<void> {
+    const worker = (await this.#targets()).find(
+      ({ type, url }) => type === 'service_worker' && url.startsWith(this.#origin),
+    );
+    if (!worker) return;
+    const { devtools } = this.chromium;
+    // The worker may be woken again at once, so only an event can tell that it did stop.
+    await new Promise<void>((resolve, reject) => {
+      const onChange = ({ versions }: { versions: { scriptURL: string; runningStatus: string }[] }): void => {
+        if (!versions.some(({ scriptURL, runningStatus }) => scriptURL === worker.url && runningStatus === 'stopped'))
+          return;
+        devtools.off('ServiceWorker.workerVersionUpdated', onChange);
+        resolve();
+      };
+      devtools.on('ServiceWorker.workerVersionUpdated', onChange);
+      this.idlePage
+        .send('ServiceWorker.enable')
+        .then(() => devtools.send('Target.closeTarget', { targetId: worker.targetId }))
+        .catch(reject);
+    });
+    await this.idlePage.send('ServiceWorker.disable');
+  }
+}
