@@ -1,11 +1,10 @@
 import { readFile, realpath } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
-import { z } from 'zod';
+import { isAbsolute } from 'node:path';
+import { readInstallation } from '../install/record.js';
+import { tokenAnchor } from './anchor.js';
 import type { Identity } from './identity.js';
 import { hashImage } from './image-hash.js';
 import { sha256 } from './sha256.js';
-
-const installationSchema = z.object({ runtime: z.string(), program: z.string() });
 
 /**
  * Whether a process is Genkan's own program: the runtime and the bundle that the installation records, or exact copies
@@ -14,7 +13,8 @@ const installationSchema = z.object({ runtime: z.string(), program: z.string() }
 export async function isInstalledProgram({ program }: Identity, home: string): Promise<boolean> {
   if (!program?.script || !isAbsolute(program.script)) return false;
   try {
-    const installed = installationSchema.parse(JSON.parse(await readFile(join(home, 'installation.json'), 'utf8')));
+    const installed = await readInstallation(home);
+    if (!installed) return false;
     const [runtime, bundle] = await Promise.all([realpath(installed.runtime), realpath(installed.program)]);
     // Equal paths count too: a host that started before Node was updated in place still runs the older image.
     if (program.path !== runtime && program.hash !== (await hashImage(runtime, runtime, home))) return false;
@@ -22,4 +22,14 @@ export async function isInstalledProgram({ program }: Identity, home: string): P
   } catch {
     return false;
   }
+}
+
+/** Who the client behind a peer is. Only Genkan's own program is believed about that: any other is itself the client. */
+export async function clientOf(
+  peer: Identity,
+  { client, token }: { client?: Identity; token?: string },
+  home: string,
+): Promise<Identity> {
+  const identity = client && (await isInstalledProgram(peer, home)) ? client : peer;
+  return token === undefined ? identity : { ...identity, tokenHash: tokenAnchor(token).tokenHash };
 }

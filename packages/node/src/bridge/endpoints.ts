@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { runDirectory } from '../trust/home.js';
 import { parseJson } from './lines.js';
 
 /** Where one browser's host listens. */
@@ -17,9 +18,8 @@ export interface BridgeEndpoint {
 const ENDPOINT_FILE = /^([\da-f]{12})\.json$/;
 const endpointSchema = z.object({ pid: z.int().min(1), extensionId: z.string(), secret: z.string().min(64) });
 
-export const runFolder = (home: string): string => join(home, 'run');
-export const socketFile = (home: string, id: string): string => join(runFolder(home), `${id}.sock`);
-const endpointFile = (home: string, id: string): string => join(runFolder(home), `${id}.json`);
+export const socketFile = (home: string, id: string): string => join(runDirectory(home), `${id}.sock`);
+const endpointFile = (home: string, id: string): string => join(runDirectory(home), `${id}.json`);
 
 function isRunning(pid: number): boolean {
   try {
@@ -40,7 +40,7 @@ function unlessMissing<Value>(read: () => Value): Value | undefined {
 }
 
 function readEndpoints(home: string): BridgeEndpoint[] {
-  return (unlessMissing(() => readdirSync(runFolder(home))) ?? []).flatMap((name) => {
+  return (unlessMissing(() => readdirSync(runDirectory(home))) ?? []).flatMap((name) => {
     const id = ENDPOINT_FILE.exec(name)?.[1];
     const text = id && unlessMissing(() => readFileSync(endpointFile(home, id), 'utf8'));
     const endpoint = text && endpointSchema.safeParse(parseJson(text)).data;

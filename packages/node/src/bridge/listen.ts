@@ -1,14 +1,12 @@
-import { chmodSync, mkdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { GenkanError, LIMITS, REFERENCE_EXTENSION } from '@genkan/core';
-import { tokenAnchor } from '../attest/anchor.js';
 import { attestPeer } from '../attest/attest.js';
-import type { Identity } from '../attest/identity.js';
-import { isInstalledProgram } from '../attest/installed.js';
+import { clientOf } from '../attest/installed.js';
+import { ensurePrivateDirectory, runDirectory } from '../trust/home.js';
 import { type Channel, openChannel } from './channel.js';
 import { type BridgeConnection, createConnection } from './connection.js';
-import { findBridges, publishEndpoint, removeEndpoint, runFolder, sweepEndpoints } from './endpoints.js';
-import { type Attach, greetBroker, randomHex, withinDeadline } from './handshake.js';
+import { findBridges, publishEndpoint, removeEndpoint, sweepEndpoints } from './endpoints.js';
+import { greetBroker, randomHex, withinDeadline } from './handshake.js';
 import { loadTransport } from './transport.js';
 
 /** Options for {@link listenBridge}. */
@@ -28,20 +26,13 @@ export interface BridgeListener {
   close(): Promise<void>;
 }
 
-/** Only Genkan's own program is believed about whom it works for. Any other is itself the client. */
-async function clientOf(peer: Identity, { client, token }: Attach, home: string): Promise<Identity> {
-  const identity = client && (await isInstalledProgram(peer, home)) ? client : peer;
-  return token === undefined ? identity : { ...identity, tokenHash: tokenAnchor(token).tokenHash };
-}
-
 /**
  * Listens for brokers on a socket that only this user can open, and announces it in `GENKAN_HOME/run`.
  * @throws `RATE_LIMITED` if the most browsers that Genkan serves are connected already.
  */
 export async function listenBridge(options: ListenOptions): Promise<BridgeListener> {
   const { home, extensionId = REFERENCE_EXTENSION.id, onConnection, onRefusal } = options;
-  mkdirSync(runFolder(home), { recursive: true, mode: 0o700 });
-  chmodSync(runFolder(home), 0o700);
+  ensurePrivateDirectory(runDirectory(home));
   sweepEndpoints(home);
   if (findBridges(home).length >= LIMITS.browsers) {
     throw new GenkanError('RATE_LIMITED', `${LIMITS.browsers} browsers are connected already.`, 'Close one of them.');

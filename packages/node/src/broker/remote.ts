@@ -1,0 +1,131 @@
+import { type BrokerFrame, GenkanError, type HostFrame, refusals } from '@genkan/core';
+import type { BridgeLink } from '../bridge/dial.js';
+
+/** The browser enforces a call's deadline. The broker's own comes this much later, for a browser that has hung. */
+const BACKSTOP_SLACK_MS = 5000;
+
+export interface SessionName {
+  id: string;
+  label: string;
+}
+
+export interface RemoteCall {
+  session: SessionName;
+  tool: string;
+  args: unknown;
+  timeoutMs: number;
+  /** How much longer the call may take while it waits for the person. */
+  patienceMs: number;
+  signal: AbortSignal;
+  onWaiting(prompt: string | null): void;
+}
+
+/** One connected browser, with the calls that are in flight to it. */
+export interface Remote {
+  readonly browser: BridgeLink['browser'];
+  readonly ended: Promise<void>;
+  call(call: RemoteCall): Promise<unknown>;
+  openSession(session: SessionName): void;
+  closeSession(session: SessionName): void;
+  close(): void;
+}
+
+interface Pending {
+  resolve(output: unknown): void;
+  reject(error: GenkanError): void;
+  waiting(prompt: string | null): void;
+}
+
+function sendCall(link: BridgeLink, frame: BrokerFrame): void {
+  try {
+    link.send(frame);
+  } catch (cause) {
+    if (cause instanceof GenkanError) throw cause;
+    throw new GenkanError('INVALID_ARGUMENT', 'The arguments are not JSON.', 'Send plain values.', { cause });
+  }
+}
+
+export function createRemote(link: BridgeLink, onChange: () => void): Remote {
+  const pending = new Map<number, Pending>();
+  const sessions = new Set<string>();
+  let browser = link.browser;
+  let farewell: GenkanError | undefined;
+  let nextId = 0;
+
+  function end(error: GenkanError): void {
+    farewell ??= error;
+    for (const call of pending.values()) call.reject(farewell);
+    link.close();
+  }
+
+  function receive(frame: HostFrame): void {
+    if (frame.type === 'result') pending.get(frame.id)?.resolve(frame.output);
+    else if (frame.type === 'refusal') pending.get(frame.id)?.reject(GenkanError.from(frame.error));
+    else if (frame.type === 'waiting') pending.get(frame.id)?.waiting(frame.prompt);
+    else if (frame.type === 'closing') end(GenkanError.from(frame.error));
+    else if (frame.type === 'browser') {
+      browser = frame;
+      onChange();
+    }
+  }
+
+  function openSession({ id, label }: SessionName): void {
+    if (sessions.has(id)) return;
+    sessions.add(id);
+    link.send({ type: 'session_open', session: id, label });
+  }
+
+  function call({ session, tool, args, timeoutMs, patienceMs, signal, onWaiting }: RemoteCall): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (signal.aborted) throw refusals.cancelled();
+      if (farewell) throw farewell;
+      const id = nextId++;
+      openSession(session);
+      sendCall(link, { type: 'call', id, session: session.id, tool, args });
+
+      let backstop: NodeJS.Timeout | undefined;
+      const settling =
+        <Value>(settle: (value: Value) => void) =>
+        (value: Value): void => {
+          pending.delete(id);
+          clearTimeout(backstop);
+          signal.removeEventListener('abort', cancel);
+          settle(value);
+        };
+      const abandon = settling((error: GenkanError) => {
+        link.send({ type: 'cancel', id });
+        reject(error);
+      });
+      const cancel = (): void => abandon(refusals.cancelled());
+      const allow = (ms: number): void => {
+        clearTimeout(backstop);
+        backstop = setTimeout(() => abandon(refusals.timeout(tool, ms)), ms + BACKSTOP_SLACK_MS);
+      };
+
+      allow(timeoutMs);
+      signal.addEventListener('abort', cancel);
+      pending.set(id, {
+        resolve: settling(resolve),
+        reject: settling(reject),
+        waiting(prompt) {
+          allow(prompt === null ? timeoutMs : timeoutMs + patienceMs);
+          // A listener that throws is the embedder's fault, and must not end the other calls' connection.
+          queueMicrotask(() => onWaiting(prompt));
+        },
+      });
+    });
+  }
+
+  return {
+    get browser() {
+      return browser;
+    },
+    ended: link.receive(receive).then(() => end(refusals.connectionLost())),
+    call,
+    openSession,
+    closeSession({ id }) {
+      if (sessions.delete(id)) link.send({ type: 'session_close', session: id });
+    },
+    close: () => end(refusals.connectionLost()),
+  };
+}
