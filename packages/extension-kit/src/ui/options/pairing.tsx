@@ -7,7 +7,7 @@ import { Action, type Task, useTask } from '../shared/task.js';
 import { request } from '../shared/worker.js';
 import { PAIRING } from '../text/pairing.js';
 import type { Message } from '../text/translate.js';
-import { Section } from './section.js';
+import { Guarded, Section } from './section.js';
 
 function Advice({ text, command }: { text: Message; command: string }): VNode {
   const { t } = useScreen();
@@ -85,19 +85,15 @@ function Standing({ task }: { task: Task }): VNode {
         <>
           <p class="muted">{t(PAIRING.pinned)}</p>
           <Fingerprint keyId={host.keyId} />
-          <details>
-            <summary data-action="unpin-open">{t(PAIRING.unpin)}</summary>
-            <div class="spread">
-              <p>{t(PAIRING.unpinDetail)}</p>
-              <Action
-                name="unpin"
-                label={t(PAIRING.unpinConfirm)}
-                tone="danger"
-                task={task}
-                work={() => request('unpin', {})}
-              />
-            </div>
-          </details>
+          <Guarded label={PAIRING.unpin} detail={PAIRING.unpinDetail}>
+            <Action
+              name="unpin"
+              label={t(PAIRING.unpinConfirm)}
+              tone="danger"
+              task={task}
+              work={() => request('unpin', {})}
+            />
+          </Guarded>
         </>
       );
   }

@@ -9,7 +9,7 @@ interface SectionProps {
   about?: Message;
   /** Shown beside the title. */
   aside?: ComponentChildren;
-  task: Task;
+  task?: Task;
   children: ComponentChildren;
 }
 
@@ -18,15 +18,36 @@ export function Section({ id, title, about, aside, task, children }: SectionProp
   const { t } = useScreen();
   return (
     <section id={id} class="card stack" aria-labelledby={`${id}-title`}>
-      <div>
-        <div class="spread">
+      <div class="spread heading">
+        <div>
           <h2 id={`${id}-title`}>{t(title)}</h2>
-          {aside}
+          {about && <p class="muted">{t(about)}</p>}
         </div>
-        {about && <p class="muted">{t(about)}</p>}
+        {aside}
       </div>
       {children}
-      {task.failure}
+      {task?.failure}
     </section>
+  );
+}
+
+/** Something that cannot be undone, kept one step away. */
+export function Guarded({ label, detail, children }: { label: Message; detail: Message; children: VNode }): VNode {
+  const { t } = useScreen();
+  return (
+    <details>
+      <summary>{t(label)}</summary>
+      <div class="spread">
+        <p>{t(detail)}</p>
+        {children}
+      </div>
+    </details>
+  );
+}
+
+export function Time({ iso }: { iso: string }): VNode {
+  const { locale } = useScreen();
+  return (
+    <time dateTime={iso}>{new Date(iso).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'medium' })}</time>
   );
 }

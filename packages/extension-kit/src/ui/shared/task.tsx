@@ -10,6 +10,8 @@ export interface Task {
   busy: boolean;
   /** Starts the work at once, so that it keeps the click's gesture. */
   run(work: () => Promise<unknown>): void;
+  /** A form's submit handler that runs the work. */
+  submit(work: () => Promise<unknown>): (event: Event) => void;
   /** The last failure, ready to show. */
   failure: VNode | null;
 }
@@ -18,14 +20,19 @@ export function useTask(): Task {
   const { t } = useScreen();
   const [running, setRunning] = useState(0);
   const [error, setError] = useState<Error | null>(null);
+  const run: Task['run'] = (work) => {
+    setError(null);
+    setRunning((count) => count + 1);
+    work()
+      .catch(setError)
+      .finally(() => setRunning((count) => count - 1));
+  };
   return {
     busy: running > 0,
-    run(work) {
-      setError(null);
-      setRunning((count) => count + 1);
-      work()
-        .catch(setError)
-        .finally(() => setRunning((count) => count - 1));
+    run,
+    submit: (work) => (event) => {
+      event.preventDefault();
+      if (running === 0) run(work);
     },
     failure: error && (
       <div class="notice danger" role="alert">

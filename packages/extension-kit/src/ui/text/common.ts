@@ -9,6 +9,7 @@ export const COMMON = {
   none: ['None', '无', '無'],
   accept: ['Accept', '接受', '接受'],
   save: ['Save', '保存', '儲存'],
+  remove: ['Remove', '移除', '移除'],
   cancel: ['Cancel', '取消', '取消'],
   failed: ['That did not go through', '操作未完成', '操作未完成'],
   noPermission: [
