@@ -40,6 +40,8 @@ export const LIMITS = {
   promptQueue: 8,
   /** How long a session outlives its host, waiting for its broker to reconnect. */
   sessionResumeMs: 30_000,
+  /** Typed passwords and the like that are remembered for masking. The oldest is forgotten first. */
+  knownSecrets: 256,
   replyTokens: 8000,
   replyTokensMax: 1_000_000,
   batchSteps: 100,

@@ -16,6 +16,9 @@ import type { SiteLevel } from '../kit.js';
 /** The name of the port on which the worker pushes a `View`, at once and after every change. */
 export const VIEW_PORT = 'genkan-view';
 
+/** The name of the port by which the offscreen document notices that the worker has stopped. */
+export const WAKE_PORT = 'genkan-wake';
+
 /** The extension's own pages. The prompt is opened as `prompt.html#<id>`. */
 export const SCREENS = {
   prompt: 'prompt.html',
