@@ -10,7 +10,7 @@ export const BROWSER_NAMES = ['chrome', 'chromium', 'brave', 'edge', 'vivaldi', 
 export type BrowserName = (typeof BROWSER_NAMES)[number];
 
 /** A browser, and where it keeps its things for this user. */
-export interface KnownBrowser {
+export interface BrowserLocation {
   name: BrowserName;
   title: string;
   userDataDir: string;
@@ -115,7 +115,7 @@ function ownPlace(name: BrowserName, machine: Machine): string {
 }
 
 /** Where a browser keeps its things, whether or not it is installed. */
-export function locateBrowser(name: BrowserName, machine: Machine = thisMachine()): KnownBrowser {
+export function locateBrowser(name: BrowserName, machine: Machine = thisMachine()): BrowserLocation {
   const { title, borrowsChromeOn } = LAYOUTS[name];
   const owners: BrowserName[] = borrowsChromeOn?.includes(machine.platform) ? [name, 'chrome'] : [name];
   const places = owners.map((owner) => ownPlace(owner, machine));
@@ -123,7 +123,7 @@ export function locateBrowser(name: BrowserName, machine: Machine = thisMachine(
 }
 
 /** The browsers that this user has started at least once. */
-export function findBrowsers(machine: Machine = thisMachine()): KnownBrowser[] {
+export function findBrowsers(machine: Machine = thisMachine()): BrowserLocation[] {
   // The folder alone proves nothing: every program that registers a host creates it.
   return BROWSER_NAMES.map((name) => locateBrowser(name, machine)).filter(({ userDataDir }) =>
     existsSync(`${userDataDir}/Local State`),

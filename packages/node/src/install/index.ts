@@ -1,9 +1,9 @@
 export {
   BROWSER_NAMES,
+  type BrowserLocation,
   type BrowserName,
   findBrowsers,
   findUnreachableBrowsers,
-  type KnownBrowser,
   locateBrowser,
   type Machine,
 } from './browsers.js';
