@@ -1,1 +1,2 @@
-export {};
+export type { NativeHostOptions } from './context.js';
+export { runNativeHost } from './run.js';

@@ -1,6 +1,6 @@
 import { digest, GenkanError } from '@genkan/core';
 import { presenceRefusal } from '../presence/refusal.js';
-import { type Credential, isKnownExtension, type KnownBrowser, type TrustRecord } from './record.js';
+import { type Credential, isKnownExtension, type BrowserProfile, type TrustRecord } from './record.js';
 
 /** Throw-away profiles come and go, so the oldest without a passkey make way. */
 const BROWSERS_WITHOUT_PASSKEY = 32;
@@ -45,7 +45,7 @@ export function needsLabel({ browsers }: Enrolments, id: string): boolean {
 }
 
 /** The record with one browser changed. */
-export function updateBrowser(record: TrustRecord, id: string, update: Partial<KnownBrowser>): TrustRecord {
+export function updateBrowser(record: TrustRecord, id: string, update: Partial<BrowserProfile>): TrustRecord {
   if (!record.browsers.some((known) => known.id === id)) {
     throw new GenkanError('BROWSER_NOT_FOUND', 'The trust record has no such browser.', 'See `genkan enclave-status`.');
   }

@@ -63,19 +63,22 @@ export function findPairing(home: string, typed: string): PendingPairing {
   );
 }
 
+function createCode(): string {
+  return Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+}
+
 function requestsOf(pending: PendingPairing[], anchor: Anchor): PendingPairing[] {
   const id = anchorId(anchor);
   return pending.filter((pairing) => anchorId(pairing.anchor) === id);
 }
 
 /** Files a client's request. While it is pending, the client has the same code in every browser. */
-export function openPairing(home: string, name: string, anchor: Anchor): PendingPairing {
+export function openPairing(home: string, name: string, anchor: Anchor, shownCode?: string): PendingPairing {
   ensurePrivateDirectory(runDirectory(home));
   const pending = listPairings(home);
   const [earlier] = requestsOf(pending, anchor);
   for (const { code } of pending.slice(0, 1 - MAX_PENDING)) rmSync(pathOf(home, code), { force: true });
-  const code =
-    earlier?.code ?? Array.from({ length: CODE_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+  const code = shownCode ?? earlier?.code ?? createCode();
   const pairing = { code, name: earlier?.name ?? name, anchor, expires: Date.now() + CODE_LIFETIME_MS };
   writePrivateFile(pathOf(home, code), JSON.stringify(pairing));
   return pairing;

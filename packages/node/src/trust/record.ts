@@ -71,7 +71,7 @@ export type HostKey = z.infer<typeof keySchema>;
 export type Credential = z.infer<typeof credentialSchema>;
 
 /** A browser profile that has connected or enrolled. */
-export type KnownBrowser = z.infer<typeof browserSchema>;
+export type BrowserProfile = z.infer<typeof browserSchema>;
 
 /** A client that the person has paired. */
 export interface PairedClient extends ClientView {
