@@ -8,7 +8,7 @@ import {
   refusals,
 } from '@genkan/core';
 import { createHostVerifier } from '../presence/verifier.js';
-import { type Restriction, parseChange } from '../trust/changes.js';
+import { parseChange, type Restriction } from '../trust/changes.js';
 import { isKnownExtension } from '../trust/record.js';
 import type { ChangeSource } from '../trust/store.js';
 import type { Browser, HostContext, NativeHostOptions } from './context.js';
@@ -51,7 +51,9 @@ export function createControl(context: HostContext, parts: Parts): Control {
   async function doctor(): Promise<HealthCheck[]> {
     const checks = (await health?.()) ?? [];
     const failure = door.failure();
-    return failure ? [...checks, { name: 'Bridge', status: 'fail', detail: failure.message, cure: failure.hint }] : checks;
+    return failure
+      ? [...checks, { name: 'Bridge', status: 'fail', detail: failure.message, cure: failure.hint }]
+      : checks;
   }
 
   const handlers: Handlers = {

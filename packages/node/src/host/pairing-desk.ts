@@ -70,7 +70,11 @@ export function createPairingDesk(
       const pairing = (held.size > 0 && waiters.get(connection)?.pairing) || ask(connection);
       waiters.set(connection, { pairing, held });
       if (held.size >= HELD_CALLS) {
-        throw new GenkanError('RATE_LIMITED', `${HELD_CALLS} calls are waiting for this client to be paired.`, byCode(pairing.code));
+        throw new GenkanError(
+          'RATE_LIMITED',
+          `${HELD_CALLS} calls are waiting for this client to be paired.`,
+          byCode(pairing.code),
+        );
       }
       const giveUp = (): void => {
         held.delete(call);

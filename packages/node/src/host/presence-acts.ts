@@ -1,4 +1,10 @@
-import { GenkanError, type PresenceAct, type PresenceChallenge, type PresenceOutcome, readBaseline } from '@genkan/core';
+import {
+  GenkanError,
+  type PresenceAct,
+  type PresenceChallenge,
+  type PresenceOutcome,
+  readBaseline,
+} from '@genkan/core';
 import { anchorId } from '../attest/anchor.js';
 import { presenceRefusal } from '../presence/refusal.js';
 import type { HostVerifier, PresenceSubject } from '../presence/verifier.js';
@@ -64,7 +70,9 @@ export function createPresenceActs({ trust, audit }: HostContext, parts: Parts):
 
     async finish(requestId, assertion) {
       const subject = asked?.requestId === requestId ? asked.subject : undefined;
-      const proof = await (assertion ? verifier.verify({ requestId }, assertion) : verifier.confirmInWindow({ requestId }));
+      const proof = await (assertion
+        ? verifier.verify({ requestId }, assertion)
+        : verifier.confirmInWindow({ requestId }));
       if (!subject) throw presenceRefusal('no_request');
       return { auth: proof.auth, ...(await perform(subject, proof)) };
     },

@@ -155,7 +155,9 @@ export function createRouter(context: HostContext, refresh: (force?: boolean) =>
     attach(connection) {
       if (peers.size >= refresh().state.maxClients + SPARE_CONNECTIONS) {
         audit({ kind: 'peer_refused', client: connection.name, outcome: 'RATE_LIMITED' });
-        connection.close(new GenkanError('RATE_LIMITED', `${peers.size} clients are connected.`, 'Close some of them.'));
+        connection.close(
+          new GenkanError('RATE_LIMITED', `${peers.size} clients are connected.`, 'Close some of them.'),
+        );
         return;
       }
       const peer: Peer = { connection, sessions: createSessions(context, owners), seated: false };
@@ -169,7 +171,9 @@ export function createRouter(context: HostContext, refresh: (force?: boolean) =>
       const killed = killRefusal(state);
       for (const peer of peers) {
         const { client, connection } = peer;
-        peer.client = client ? state.clients.find(({ id }) => id === client.id) : findClient(state, connection.identity);
+        peer.client = client
+          ? state.clients.find(({ id }) => id === client.id)
+          : findClient(state, connection.identity);
         const error = killed ?? (client && !peer.client ? refusals.revoked() : undefined);
         if (!error) continue;
         drop(peer, error);

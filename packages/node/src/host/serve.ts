@@ -15,7 +15,12 @@ export interface Service {
   close(): Promise<void>;
 }
 
-export function serveBrowser(options: NativeHostOptions, send: HostContext['send'], extensionId: string, browser: Browser): Service {
+export function serveBrowser(
+  options: NativeHostOptions,
+  send: HostContext['send'],
+  extensionId: string,
+  browser: Browser,
+): Service {
   const { trust } = options;
   let label = browser.name;
   let status: Frame<'browser_status'> | undefined;
@@ -50,7 +55,8 @@ export function serveBrowser(options: NativeHostOptions, send: HostContext['send
   /** The one place where the record takes effect. It runs for every frame from a broker, and on every change. */
   function refresh(force = false): Standing {
     const state = trust.read();
-    if (standing && (closed || (!force && standing.state === state && standing.sequence !== undefined))) return standing;
+    if (standing && (closed || (!force && standing.state === state && standing.sequence !== undefined)))
+      return standing;
     if (standing?.state !== state) noteBrowser(state);
     label = labelOf(state, browser);
     // Power goes before anything is signed, and comes only after the extension has been told.
@@ -84,7 +90,8 @@ export function serveBrowser(options: NativeHostOptions, send: HostContext['send
           break;
         case 'control':
           // The extension must learn that its person paired a client before it sees that client's calls.
-          if (frame.op === 'presence_assert' || frame.op === 'presence_confirm') void router.holdBack(() => answer(frame));
+          if (frame.op === 'presence_assert' || frame.op === 'presence_confirm')
+            void router.holdBack(() => answer(frame));
           else void answer(frame);
           break;
         case 'audit_event': {

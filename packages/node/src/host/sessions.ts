@@ -66,7 +66,11 @@ export function createSessions({ send }: HostContext, owners: Map<string, Sessio
       const wireName = known.get(session)?.wireName;
       if (wireName) return wireName;
       if (known.size >= LIMITS.sessionsPerClient) throw tooMany();
-      throw new GenkanError('INVALID_ARGUMENT', 'The call names a session that is not open.', 'Open the session first.');
+      throw new GenkanError(
+        'INVALID_ARGUMENT',
+        'The call names a session that is not open.',
+        'Open the session first.',
+      );
     },
   };
   return sessions;

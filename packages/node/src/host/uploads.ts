@@ -18,7 +18,8 @@ export interface Uploads {
 /** Whether a call can be uploading this path. What a script names is not known until it runs. */
 export function mayUpload({ tool, args }: Pick<CallFrame, 'tool'> & { args?: unknown }, path: string): boolean {
   if (tool === 'page_upload') return withPath.safeParse(args).data?.path === path;
-  if (tool === 'page_batch') return withSteps.safeParse(args).data?.steps.some((step) => mayUpload(step, path)) ?? false;
+  if (tool === 'page_batch')
+    return withSteps.safeParse(args).data?.steps.some((step) => mayUpload(step, path)) ?? false;
   return tool === 'script_run';
 }
 

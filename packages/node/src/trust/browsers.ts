@@ -1,6 +1,6 @@
 import { digest, GenkanError } from '@genkan/core';
 import { presenceRefusal } from '../presence/refusal.js';
-import { type Credential, isKnownExtension, type BrowserProfile, type TrustRecord } from './record.js';
+import { type BrowserProfile, type Credential, isKnownExtension, type TrustRecord } from './record.js';
 
 /** Throw-away profiles come and go, so the oldest without a passkey make way. */
 const BROWSERS_WITHOUT_PASSKEY = 32;
