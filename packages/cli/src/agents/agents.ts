@@ -37,7 +37,12 @@ export function knownAgents(): Agent[] {
       jsonFormat('mcpServers', stdio),
       CLAUDE_CONFIG_DIR || join(home, '.claude'),
     ),
-    agent('claude-desktop', 'Claude Desktop', join(apps, 'Claude', 'claude_desktop_config.json'), jsonFormat('mcpServers')),
+    agent(
+      'claude-desktop',
+      'Claude Desktop',
+      join(apps, 'Claude', 'claude_desktop_config.json'),
+      jsonFormat('mcpServers'),
+    ),
     agent('codex', 'Codex', join(CODEX_HOME || join(home, '.codex'), 'config.toml'), tomlFormat),
     agent('cursor', 'Cursor', join(home, '.cursor', 'mcp.json'), jsonFormat('mcpServers')),
     agent('vscode', 'VS Code', join(apps, 'Code', 'User', 'mcp.json'), jsonFormat('servers', stdio)),

@@ -1,0 +1,21 @@
+import { requireTerminal } from '@genkan/node';
+import { say } from '../terminal/output.js';
+import { ACCEPT_IN_BROWSER, grant, openTrust, readIntact } from '../trust.js';
+
+export async function kill(): Promise<void> {
+  const trust = openTrust();
+  const { damage } = trust.read();
+  if (damage) return say(damage.message, damage.hint);
+  await trust.restrict({ type: 'kill' });
+  say('The kill switch is on: no agent can use the browser. Release it with `genkan unkill`.');
+}
+
+export async function unkill(): Promise<void> {
+  const trust = openTrust();
+  if (!readIntact(trust).killed) {
+    requireTerminal();
+    return say('The kill switch is already off.');
+  }
+  await grant(trust, { type: 'kill_release' });
+  say('The kill switch is off.', ACCEPT_IN_BROWSER);
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { isatty } from 'node:tty';
+
+// An agent or a browser is waiting for the first two, so they load nothing of the command line.
+const args = process.argv.slice(2);
+try {
+  if (args[0] === 'host') await (await import('./commands/host.js')).host(args[1]);
+  else if (args.length ? args.join(' ') === 'mcp' : !isatty(0)) await (await import('./commands/mcp.js')).mcp();
+  else await (await import('./program.js')).runCommandLine(args);
+} catch (error) {
+  process.exitCode = (await import('./terminal/failure.js')).reportFailure(error);
+}
