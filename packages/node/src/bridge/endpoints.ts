@@ -21,7 +21,7 @@ const endpointSchema = z.object({ pid: z.int().min(1), extensionId: z.string(), 
 export const socketFile = (home: string, id: string): string => join(runDirectory(home), `${id}.sock`);
 const endpointFile = (home: string, id: string): string => join(runDirectory(home), `${id}.json`);
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

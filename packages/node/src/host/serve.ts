@@ -6,6 +6,7 @@ import { createControl } from './control.js';
 import { createDoor } from './door.js';
 import { createEnclave, labelOf } from './enclave.js';
 import { createRouter, type Standing } from './router.js';
+import { createStatusFile } from './status.js';
 
 type Frame<Type extends FromExtension['type']> = Extract<FromExtension, { type: Type }>;
 
@@ -33,6 +34,7 @@ export function serveBrowser(
     send,
     audit: (event) => trust.audit.record({ surface: 'host', browser: label, ...event }),
   };
+  const publish = createStatusFile(trust.home);
   const enclave = createEnclave(context, browser, () => refresh(true));
   const router = createRouter(context, refresh);
   const door = createDoor(context, router.attach);
@@ -65,6 +67,7 @@ export function serveBrowser(
     standing = { state, sequence: status?.pinned ? enclave.sequence() : undefined };
     router.resume(standing, offer(state));
     void door.set(status !== undefined && !state.killed && isKnownExtension(state, extensionId));
+    publish(status && { id: browser.id, label, extensionId, pinned: status.pinned, userScripts: status.userScripts });
     return standing;
   }
 
@@ -109,6 +112,7 @@ export function serveBrowser(
     async close() {
       closed = true;
       unwatch();
+      publish(undefined);
       router.close(refusals.connectionLost());
       await door.set(false);
     },

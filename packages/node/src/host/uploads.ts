@@ -1,13 +1,17 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
-import { type ControlResults, GenkanError, isToolEnabled, LIMITS, refusals } from '@genkan/core';
-import { z } from 'zod';
+import {
+  browserTool,
+  type ControlResults,
+  GenkanError,
+  isToolEnabled,
+  LIMITS,
+  parseArguments,
+  refusals,
+} from '@genkan/core';
 import type { TrustStore } from '../trust/store.js';
 import type { CallFrame, Flight, Flights } from './calls.js';
-
-const withPath = z.object({ path: z.string() });
-const withSteps = z.object({ steps: z.array(z.object({ tool: z.string(), args: z.unknown().optional() })) });
 
 /** Reads the files that calls in flight upload. The extension can name no other. */
 export interface Uploads {
@@ -17,9 +21,8 @@ export interface Uploads {
 
 /** Whether a call can be uploading this path. What a script names is not known until it runs. */
 export function mayUpload({ tool, args }: Pick<CallFrame, 'tool'> & { args?: unknown }, path: string): boolean {
-  if (tool === 'page_upload') return withPath.safeParse(args).data?.path === path;
-  if (tool === 'page_batch')
-    return withSteps.safeParse(args).data?.steps.some((step) => mayUpload(step, path)) ?? false;
+  if (tool === 'page_upload') return parseArguments(browserTool(tool), args).path === path;
+  if (tool === 'page_batch') return parseArguments(browserTool(tool), args).steps.some((step) => mayUpload(step, path));
   return tool === 'script_run';
 }
 

@@ -1,0 +1,59 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { isRunning } from '../bridge/endpoints.js';
+import { parseJson } from '../bridge/lines.js';
+import { runDirectory } from '../trust/home.js';
+import { readPrivateFile, writePrivateFile } from '../trust/private-file.js';
+
+const FILE_BYTES = 4096;
+
+const statusSchema = z.object({
+  id: z.string(),
+  label: z.string(),
+  extensionId: z.string(),
+  /** The host's process. */
+  pid: z.int().min(1),
+  /** Whether the extension trusts this host's key. */
+  pinned: z.boolean(),
+  /** Whether the browser allows user scripts, or `null` if the extension has none. */
+  userScripts: z.boolean().nullable(),
+});
+
+/** What a running browser last told its host. It is for reports, and decides nothing. */
+export type ConnectedBrowser = z.infer<typeof statusSchema>;
+
+const folderIn = (home: string): string => join(runDirectory(home), 'browsers');
+
+/** The browsers whose hosts are running, including those that are unpinned or stopped by the kill switch. */
+export function listConnectedBrowsers(home: string): ConnectedBrowser[] {
+  if (!existsSync(folderIn(home))) return [];
+  const paths = readdirSync(folderIn(home))
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => join(folderIn(home), name));
+  return paths.flatMap((path) => {
+    const status = statusSchema.safeParse(parseJson(readPrivateFile(path, FILE_BYTES) ?? '')).data;
+    if (status && isRunning(status.pid)) return [status];
+    rmSync(path, { force: true });
+    return [];
+  });
+}
+
+/** Makes the function by which this process publishes its browser's status, or with `undefined` withdraws it. */
+export function createStatusFile(home: string): (status: Omit<ConnectedBrowser, 'pid'> | undefined) => void {
+  const path = join(folderIn(home), `${process.pid}.json`);
+  let published: string | undefined;
+  return (status) => {
+    const json = status && JSON.stringify({ ...status, pid: process.pid });
+    if (json === published) return;
+    try {
+      // Listing sweeps away what killed hosts left behind.
+      if (!published) listConnectedBrowsers(home);
+      published = json;
+      if (!json) rmSync(path, { force: true });
+      else if (existsSync(home)) writePrivateFile(path, json);
+    } catch (error) {
+      console.error(`genkan: ${path} could not be updated: ${error}`);
+    }
+  };
+}
