@@ -122,6 +122,7 @@ export class AttachedScreen implements Screen {
   }
 
   text(): Promise<string> {
+    // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered is wanted
     return this.evaluate(() => document.body.innerText);
   }
 

@@ -1,0 +1,34 @@
+import { LIMITS } from '@genkan/core';
+import { connectMcp, startHeaded } from '../test/support/index.js';
+import type { Contender, Dialect } from './contender.js';
+
+/** Genkan's two input back ends, each with its `cdpMode`. */
+export const GENKAN: Record<string, boolean> = { 'genkan-trusted': true, 'genkan-dom': false };
+
+const dialect: Dialect = {
+  navigate: (url) => ['page_navigate', { url }],
+  snapshot: () => ['page_snapshot', { maxTokens: LIMITS.replyTokensMax }],
+  text: () => ['page_text', {}],
+  fill: (ref, value) => ['page_fill', { ref, value }],
+  select: (ref, value) => ['page_select', { ref, value }],
+  click: (ref) => ['page_click', { ref }],
+  screenshot: () => ['page_screenshot', {}],
+  ref: /" (@\w+)/,
+};
+
+/** Genkan as it ships, paired and on a trusted site. Its tab stays in the background unless `inFront`. */
+export async function startGenkan(id: string, origin: string, inFront: boolean): Promise<Contender> {
+  const box = await startHeaded({ sites: { [origin]: 'act' }, policy: { cdpMode: GENKAN[id] } });
+  try {
+    const mcp = await connectMcp(box, 'bench');
+    if (inFront) {
+      await mcp.ok('tab_open', { url: `${origin}/blank` });
+      const own = (await mcp.ok('tab_list')).split('\n').find((line) => line.includes(origin));
+      await mcp.ok('tab_focus', { tabId: Number.parseInt(own ?? '', 10) });
+    }
+    return { id, dialect, command: box.mcp, mcp, box, close: () => mcp.close().finally(() => box.close()) };
+  } catch (error) {
+    await box.close();
+    throw error;
+  }
+}
