@@ -55,7 +55,10 @@ interface ActionProps {
   work(): Promise<unknown>;
 }
 
-/** A button that starts a task. While busy it stays focusable, so that the keyboard does not lose its place. */
+/**
+ * A button that starts a task. While busy it stays focusable, so that the keyboard does not lose its place. It ignores the
+ * second click of a double click, whose first may have put it under the pointer: Stop gives way to Resume.
+ */
 export function Action({ name, id, label, subject, tone, task, work }: ActionProps): VNode {
   return (
     <button
@@ -65,7 +68,7 @@ export function Action({ name, id, label, subject, tone, task, work }: ActionPro
       data-action={name}
       aria-label={subject && `${label}: ${revealLine(subject)}`}
       aria-disabled={task.busy}
-      onClick={() => task.busy || task.run(work)}
+      onClick={(click) => task.busy || click.detail > 1 || task.run(work)}
     >
       {label}
     </button>

@@ -3,9 +3,9 @@ import type { Catalogue } from './translate.js';
 export const POPUP = {
   settings: ['Settings', '设置', '設定'],
   unpaired: [
-    'No agent can use this browser until it is paired. Open Settings to continue.',
-    '配对完成前，任何智能体都无法使用此浏览器。请打开设置继续。',
-    '配對完成前，任何代理程式都無法使用此瀏覽器。請開啟設定繼續。',
+    'No agent can use this browser until it is connected and paired. Open Settings to continue.',
+    '连接并配对前，任何智能体都无法使用此浏览器。请打开设置继续。',
+    '連線並配對前，任何代理程式都無法使用此瀏覽器。請開啟設定繼續。',
   ],
   thisSite: ['This site', '此网站', '此網站'],
   unlisted: ['Agents must ask before they see it.', '智能体查看前必须先询问。', '代理程式查看前必須先詢問。'],

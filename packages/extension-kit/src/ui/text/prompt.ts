@@ -17,9 +17,9 @@ export const EXPLANATIONS: Partial<Catalogue<PromptKind>> = {
     '代理程式將以你的登入身分查看此網站。',
   ],
   presence: [
-    'This can do anything that you can do on the site. Read it first.',
-    '此操作拥有你在该网站上的全部权限，请先仔细阅读。',
-    '此操作擁有你在該網站上的所有權限，請先仔細閱讀。',
+    'This reaches further than a click. Read it carefully.',
+    '此操作的影响大于一次点击，请先仔细阅读。',
+    '此操作的影響大於一次點擊，請先仔細閱讀。',
   ],
   client: [
     'It wants to use this browser. Pair it only if you just started it.',
