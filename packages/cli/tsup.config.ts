@@ -31,7 +31,6 @@ export default defineConfig([
     format: 'esm',
     target: 'node20',
     splitting: false,
-    noExternal: ['@genkan/extension-kit'],
     removeNodeProtocol: false,
   },
 ]);

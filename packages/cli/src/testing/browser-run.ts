@@ -1,6 +1,6 @@
-import { SCREENS } from '@genkan/extension-kit';
 import { type Chromium, type Launch, launchChromium } from './chromium.js';
 import type { ExtensionFolder } from './extension-folder.js';
+import { SCREENS } from './kit-names.js';
 import { AttachedScreen } from './screen.js';
 import { until } from './until.js';
 

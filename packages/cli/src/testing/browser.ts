@@ -1,8 +1,9 @@
 import { originPattern, parseWebUrl } from '@genkan/core';
-import { SCREENS, type ScreenRequests, type View } from '@genkan/extension-kit';
+import type { ScreenRequests, View } from '@genkan/extension-kit';
 import { BrowserRun } from './browser-run.js';
 import { GoneError } from './devtools.js';
 import { type ExtensionFolder, readExtension } from './extension-folder.js';
+import { SCREENS } from './kit-names.js';
 import { OptionsPage } from './options-page.js';
 import { Passkeys } from './passkeys.js';
 import { answerPrompt, type PromptHandler, type SeenPrompt } from './prompts.js';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Choice, type PromptKind, VIEW_PORT, type View } from '@genkan/extension-kit';
+import type { Choice, PromptKind, View } from '@genkan/extension-kit';
+import { VIEW_PORT } from './kit-names.js';
 import type { AttachedScreen, Screen } from './screen.js';
 import { until } from './until.js';
 
