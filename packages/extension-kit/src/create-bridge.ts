@@ -105,6 +105,7 @@ export function createBridge(options: BridgeOptions): Kit {
   );
   for (const service of [tabsService, pagesService, ...options.tools.flatMap((tool) => tool.services ?? [])])
     kit.use<unknown>(service);
+  kit.use(tabsService).onChange(publish);
   started.resolve(start());
   return kit;
 }

@@ -4,7 +4,7 @@
  */
 export { type BridgeOptions, createBridge } from './create-bridge.js';
 export type { Page } from './frames/pages.js';
-export type * from './gate/screens.js';
+export * from './gate/screens.js';
 export {
   type Effect,
   type Intent,

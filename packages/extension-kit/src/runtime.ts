@@ -41,6 +41,7 @@ export class Runtime {
   readonly sessions: Sessions;
   readonly pipeline: Pipeline;
   readonly #emit: RuntimeOptions['emit'];
+  #trustSettled = Promise.resolve();
   /** What `refresh` last acted on. */
   readonly #seen = { halted: false, trust: '', status: '', badge: undefined as string | undefined };
 
@@ -85,6 +86,7 @@ export class Runtime {
       prompts,
       control,
       approvals: this.approvals,
+      trustSettled: () => this.#trustSettled,
       auditStep: ({ session, tool, trail }, outcome) =>
         this.port.send({
           type: 'audit_event',
@@ -134,8 +136,9 @@ export class Runtime {
     const trust = JSON.stringify([state.policy, state.sites, this.sites.allApproved, this.kit.isLive()]);
     if (trust !== seen.trust) {
       seen.trust = trust;
-      work.push(this.#emit('trustChanged'));
+      this.#trustSettled = this.#emit('trustChanged');
     }
+    work.push(this.#trustSettled);
 
     this.grants.offerPending();
     this.#sendStatus();

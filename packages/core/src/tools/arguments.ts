@@ -37,8 +37,13 @@ function coerce(schema: Schema, value: unknown): unknown {
       return coerce(def.innerType, value);
     case 'pipe':
       return coerce(def.in, value);
-    case 'union':
-      return def.options[0] && !z.safeParse(schema, value).success ? coerce(def.options[0], value) : value;
+    case 'union': {
+      if (z.safeParse(schema, value).success) return value;
+      return (
+        def.options.map((option) => coerce(option, value)).find((mended) => z.safeParse(schema, mended).success) ??
+        value
+      );
+    }
     case 'string':
       return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
     case 'number':

@@ -20,6 +20,8 @@ interface Parts {
   approvals: Approvals;
   prompts: PromptQueue;
   control: Control;
+  /** Resolves once every service has caught up with the last change of sites or policy. */
+  trustSettled(): Promise<void>;
   /** Records a call that another call made. */
   auditStep(call: Call, outcome: string): void;
 }
@@ -217,8 +219,8 @@ export class Pipeline {
     const { kit, store } = this.#parts;
     const { tool, tab, page, effect } = request;
     const act = async (): Promise<unknown> => {
-      const tabs = kit.use(tabsService);
-      if (tab && !tab.owned && passed !== 'free') await tabs.claim(call.session, tab.id);
+      await this.#parts.trustSettled();
+      if (tab && !tab.owned && passed !== 'free') await kit.use(tabsService).claim(call.session, tab.id);
       this.#requireStanding(call, tool);
       this.#requireOrigins(request);
       const gate = this.#gateOf(call, request);
@@ -240,7 +242,9 @@ export class Pipeline {
   #inTurn(tabId: number, call: Call, act: () => Promise<unknown>): Promise<unknown> {
     const before = this.#turns.get(tabId);
     const result = before ? before.then(() => call.race(act())) : call.race(act());
-    const turn = result.catch(() => undefined).then(() => this.#turns.get(tabId) === turn && this.#turns.delete(tabId));
+    const turn: Promise<unknown> = result
+      .catch(() => undefined)
+      .then(() => this.#turns.get(tabId) === turn && this.#turns.delete(tabId));
     this.#turns.set(tabId, turn);
     return result;
   }

@@ -1,6 +1,6 @@
 import { SCREENS } from './screens.js';
 
-const SIZE = { width: 480, height: 640 };
+const SIZE = { width: 460, height: 680 };
 
 /** The windows that show prompts. A page can neither read, cover nor click them. */
 export class PromptWindows {

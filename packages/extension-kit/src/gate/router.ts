@@ -8,7 +8,7 @@ export type ScreenHandlers = {
   [Name in keyof ScreenRequests]: (
     params: Parameters<ScreenRequests[Name]>[0],
     sender: Sender,
-  ) => Promise<ReturnType<ScreenRequests[Name]> | void>;
+  ) => Promise<ReturnType<ScreenRequests[Name]> extends null ? unknown : ReturnType<ScreenRequests[Name]>>;
 };
 
 /** Whether a message comes from one of the extension's own screens, rather than a content script or a sandboxed frame. */

@@ -29,7 +29,7 @@ export function createScreenHandlers(runtime: Runtime): ScreenHandlers {
   );
 
   return {
-    ...(passedOn as Pick<ScreenHandlers, (typeof SCREEN_CONTROLS)[number]>),
+    ...(passedOn as Record<(typeof SCREEN_CONTROLS)[number], (params: object) => Promise<never>>),
     async client_revoke({ id }) {
       // Here first, so that it holds even if the host cannot be told.
       await Promise.all([
