@@ -68,7 +68,8 @@ function coerce(schema: Schema, value: unknown): unknown {
   }
 }
 
-function isDeeperThan(depth: number, value: unknown): boolean {
+/** Whether a JSON value nests more than `depth` deep. It looks no deeper than that itself. */
+export function isDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth === 0 || Object.values(value).some((item) => isDeeperThan(depth - 1, item));
 }

@@ -4,6 +4,13 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Call } from './call.js';
 import { isApproval, PromptQueue } from './prompt-queue.js';
 
+// Chrome has this, and Node 20 does not.
+Promise.withResolvers ??= () => {
+  const resolvers = {};
+  resolvers.promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+  return resolvers;
+};
+
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
