@@ -32,10 +32,12 @@ function Step({ step, origin }: { step: PromptStep; origin: string | undefined }
   const { t } = useScreen();
   return (
     <li>
-      <div class="spread">
-        <bdi class="name">{revealLine(step.summary)}</bdi>
-        <code class="muted tool">{revealLine(step.tool)}</code>
-      </div>
+      {step.summary && (
+        <div class="spread">
+          <bdi class="name">{revealLine(step.summary)}</bdi>
+          <code class="muted tool">{revealLine(step.tool)}</code>
+        </div>
+      )}
       {step.origin && step.origin !== origin && <Exact label={t(PROMPT.site)} text={step.origin} />}
       {step.target !== undefined && <Exact label={t(PROMPT.target)} text={step.target} />}
       {step.text !== undefined && <Exact label={t(PROMPT.text)} text={step.text} />}
