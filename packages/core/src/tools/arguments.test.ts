@@ -53,7 +53,8 @@ test('any arguments are refused with a typed error, or parse to something that p
       try {
         parsed = parseArguments(tool, args);
       } catch (error) {
-        return expect(error).toBeInstanceOf(GenkanError);
+        expect(error).toBeInstanceOf(GenkanError);
+        return;
       }
       expect(parseArguments(tool, parsed)).toEqual(parsed);
     },
