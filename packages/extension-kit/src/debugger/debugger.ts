@@ -32,10 +32,16 @@ export interface Dialog {
 export interface Debugger {
   /**
    * Runs `work` with the debugger on a tab whose origin is approved. Under `cdpMode` it stays attached until idle, with
-   * `Page` enabled and focus emulated. Otherwise it is detached before this resolves.
+   * `Page` enabled and focus emulated. Otherwise it is detached before this resolves. Pass the call's `signal`, or a
+   * command that the page never answers keeps it attached.
    * @throws `SITE_NOT_ALLOWED`, or an error for which `isAttachRefusal` holds.
    */
-  use<T>(session: Session, tab: Pick<Tab, 'id' | 'origin'>, work: (cdp: Cdp) => Promise<T>): Promise<T>;
+  use<T>(
+    session: Session,
+    tab: Pick<Tab, 'id' | 'origin'>,
+    work: (cdp: Cdp) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T>;
   isAttached(tabId: number): boolean;
   /** The tab's open dialog. It is known only under `cdpMode`, and only if it opened while attached. */
   dialog(tabId: number): Dialog | undefined;
@@ -140,7 +146,7 @@ export function debuggerService(kit: Kit): Debugger {
     const attachment = attachments.get(tabId);
     if (!attachment) return;
     if (method === 'Page.javascriptDialogOpening') {
-      const { type, url, message, defaultPrompt = '' } = params as Dialog & { url: string };
+      const { type, url, message, defaultPrompt = '' } = params as unknown as Dialog & { url: string };
       attachment.dialog = { type, origin: webOrigin(url), message, defaultPrompt };
       letGoWhenIdle(attachment);
       dialogs.emit(tabId, attachment.dialog);
@@ -186,7 +192,8 @@ export function debuggerService(kit: Kit): Debugger {
     dialog: (tabId) => attachments.get(tabId)?.dialog,
     onDialog: dialogs.add,
 
-    async use(session, tab, work) {
+    async use(session, tab, work, signal) {
+      signal?.throwIfAborted();
       if (!kit.isLive()) throw refusals.killed();
       if (!kit.levelOf(tab.origin)) throw notApproved(tab.origin);
       // A call that was still under way when its session closed must not attach again.
@@ -215,11 +222,16 @@ export function debuggerService(kit: Kit): Debugger {
         },
       };
 
+      const aborted = new Promise<never>((_, reject) => {
+        const abort = (): void => reject(signal?.reason);
+        signal?.addEventListener('abort', abort);
+        removers.push(() => signal?.removeEventListener('abort', abort));
+      });
       let keep = false;
       try {
-        await attachment.attached;
+        await Promise.race([aborted, attachment.attached]);
         keep = attachment.held;
-        return await work(cdp);
+        return await Promise.race([aborted, work(cdp)]);
       } finally {
         for (const remove of removers) remove();
         attachment.calls--;

@@ -103,3 +103,8 @@ export async function openTab(context: MoveContext, url: string): Promise<Landin
   const landing = await navigate(context, tab, url);
   return { ...landing, text: `${tab.id} ${landing.text}` };
 }
+
+/** Whether the tab shows one of Chrome's error pages, in which nothing can run. */
+export async function showsErrorPage(tabId: number): Promise<boolean> {
+  return (await chrome.webNavigation.getFrame({ tabId, frameId: 0 }))?.errorOccurred ?? false;
+}

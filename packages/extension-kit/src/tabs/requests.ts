@@ -26,7 +26,10 @@ export interface Requests {
 
 const REQUESTS_PER_TAB = 1000;
 
-type Details = chrome.webRequest.WebRequestDetails & { statusCode?: number; error?: string };
+type Details = Pick<
+  chrome.webRequest.WebRequestDetails,
+  'tabId' | 'requestId' | 'method' | 'url' | 'type' | 'initiator' | 'timeStamp'
+> & { statusCode?: number; error?: string };
 
 /** The service that records requests. While no session uses a tab, it does not listen at all. */
 export function requestsService(kit: Kit): Requests {

@@ -1,0 +1,24 @@
+import type { Encoded } from './encode-value.js';
+
+/** Masks one string. `name` is the key that it stands under, if any. */
+export type Mask = (text: string, name?: string) => string;
+
+/**
+ * Writes an encoded value on one line. What was JSON comes out as JSON. Strings are masked before they are quoted, as an
+ * escaped secret would not be recognised.
+ */
+export function formatValue(value: Encoded, mask: Mask, name?: string): string {
+  if (typeof value === 'string') return JSON.stringify(mask(value, name));
+  if (!Array.isArray(value)) return JSON.stringify(value);
+  switch (value[0]) {
+    case 'array':
+      return `[${value[1].map((item) => formatValue(item, mask, name)).join(',')}]`;
+    case 'object':
+      return `{${value[1].map(([key, item]) => `${JSON.stringify(mask(key))}:${formatValue(item, mask, key)}`).join(',')}}`;
+    default: {
+      // The encoder ran in the page's own world, so even a literal is the page's text.
+      const text = JSON.stringify(mask(value[1])).slice(1, -1);
+      return value[0] === 'literal' ? text : `[${text}]`;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { browserTool, MASK } from '@genkan/core';
+import { implement } from '../../gate/tool.js';
+import { maskWith, namesCredential } from './credentials.js';
+import { encodeValue } from './encode-value.js';
+import { formatValue, type Mask } from './format-value.js';
+import { lastLines } from './lines.js';
+
+type Area = 'local' | 'session';
+
+const MAX_VALUES = 5000;
+
+function readStorage({ areas, key }: { areas: Area[]; key: string | null }): [Area, string, string][] {
+  return areas.flatMap((area) => {
+    const storage = area === 'local' ? localStorage : sessionStorage;
+    const names = key === null ? Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '') : [key];
+    return names.sort().flatMap((name): [Area, string, string][] => {
+      const value = storage.getItem(name);
+      return value === null ? [] : [[area, name, value]];
+    });
+  });
+}
+
+/** Apps store JSON, and the keys inside it say as much about what is secret as the outer one does. */
+function storedText(name: string, value: string, mask: Mask): string {
+  if (namesCredential(name)) return MASK;
+  try {
+    if (/^[[{]/.test(value)) return mask(formatValue(encodeValue(JSON.parse(value), MAX_VALUES), mask));
+  } catch {
+    // It only began like JSON.
+  }
+  return formatValue(value, mask);
+}
+
+export const storageGet = implement(browserTool('storage_get'), async ({ kit, input, page }) => {
+  const areas: Area[] = input.type ? [input.type] : ['local', 'session'];
+  const entries = await page.run(readStorage, { areas, key: input.key ?? null });
+  const mask = maskWith(kit.secrets());
+  const lines = entries
+    // Asking for a key that is itself a secret must not confirm a guess.
+    .filter(([, name]) => input.key === undefined || mask(name) === name)
+    .map(([area, name, value]) => `${area} ${formatValue(name, mask)}=${storedText(name, value, mask)}`);
+  return { text: lastLines(lines, { limit: lines.length }, 'key') || 'Nothing is stored.' };
+});
