@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { useShops } from './shop.js';
+import { shopsForFile } from './shop.js';
 
-const world = useShops();
+const world = shopsForFile();
 const { outcome, kinds, answer } = world;
 const BUY = { selector: '#buy' };
 const inPage = (tabId, change) =>

@@ -10,7 +10,7 @@ const PAGE = `<!doctype html><title>Shop</title>
 <a id="next" href="/next" onclick="fetch('/bought?link')">Next</a>`;
 
 /** One browser for a file of tests. Each test gets a new session, and opens shops at new origins. */
-export function useShops(options = {}) {
+export function shopsForFile(options = {}) {
   const sites = [];
   const world = {
     box: undefined,
