@@ -24,6 +24,22 @@ function withPolicyFlags(command: Command): Command {
 
 function addInstallation(program: Command): void {
   program.commandsGroup('Installation:');
+  choosingBrowsers(program.command('setup'))
+    .description('install or upgrade Genkan, step by step')
+    .option('--file-store', "keep the host key in a private file, not in the system's credential store")
+    .action(async (options) => (await import('./commands/setup.js')).setup(options));
+  reporting(program.command('status'))
+    .description('show what is connected, paired and switched on')
+    .action(async (options) => (await import('./commands/status.js')).status(options));
+  choosingBrowsers(reporting(program.command('doctor')))
+    .description('launch the host, check each hop, and name the cure for what fails')
+    .option('--fix', 'mend what can be mended')
+    .action(async (options) => (await import('./commands/doctor.js')).doctor(options));
+  program
+    .command('uninstall')
+    .description('remove what setup installed')
+    .option('-y, --yes', 'do not ask first')
+    .action(async (options) => (await import('./commands/uninstall.js')).uninstall(options));
   program
     .command('demo')
     .description('watch Genkan work in a throw-away browser profile')
@@ -151,5 +167,6 @@ function createProgram(): Command {
 export async function runCommandLine(args: string[]): Promise<void> {
   // As in `genkan audit | head`.
   process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => process.exit(code === 'EPIPE' ? 0 : EXIT.failed));
-  await createProgram().parseAsync(args, { from: 'user' });
+  if (args.length) await createProgram().parseAsync(args, { from: 'user' });
+  else await (await import('./commands/status.js')).statusOrSetup();
 }

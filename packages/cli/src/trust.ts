@@ -21,3 +21,5 @@ export async function grant(trust: TrustStore, change: TerminalGrant): Promise<T
 }
 
 export const ACCEPT_IN_BROWSER = 'Each browser applies this once you accept it there, in the Genkan extension.';
+
+export const KEY_STORES = { file: 'a private file', os: "the system's credential store" } as const;

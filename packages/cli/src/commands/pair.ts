@@ -1,9 +1,7 @@
 import { fingerprint } from '@genkan/core';
 import { type HostKey, requireTerminal } from '@genkan/node';
 import { say, sayJson, sayTable } from '../terminal/output.js';
-import { grant, openTrust, type ReportOptions, readIntact } from '../trust.js';
-
-export const KEY_STORES = { file: 'a private file', os: "the system's credential store" } as const;
+import { grant, KEY_STORES, openTrust, type ReportOptions, readIntact } from '../trust.js';
 
 function sayKey({ id, store }: HostKey): void {
   say(`Fingerprint: ${fingerprint(id)}`, `The host key is kept in ${KEY_STORES[store]}.`);

@@ -16,6 +16,10 @@ export const appFolder = (home: string): string => join(home, 'app');
 export const appProgram = (home: string): string => join(appFolder(home), ENTRY);
 export const appExtension = (home: string): string => join(appFolder(home), 'extension');
 
+/** Marks the folder as ours, so that nobody's own files are ever pruned or uninstalled. */
+const markPath = (home: string): string => join(appFolder(home), '.genkan');
+export const isStableCopy = (home: string): boolean => existsSync(markPath(home));
+
 /** The program that is running now. Its chunks all lie beside it. */
 export const runningProgram = (): string => fileURLToPath(new URL(ENTRY, import.meta.url));
 
@@ -76,13 +80,18 @@ function place(path: string, content: Buffer): boolean {
 /** Brings the stable copy level with the running program, and says whether an earlier copy had to change. */
 function copyProgram(home: string): boolean {
   const folder = appFolder(home);
+  if (existsSync(folder) && readdirSync(folder).length && !isStableCopy(home)) {
+    const hint = 'Move it away, or set GENKAN_HOME to another folder.';
+    throw new GenkanError('INVALID_ARGUMENT', `${folder} holds files that are not Genkan's.`, hint);
+  }
   const existed = existsSync(appProgram(home));
   const sources = listSources();
   const manifest = JSON.stringify({ name: 'genkan', version: VERSION, type: 'module', private: true });
+  place(markPath(home), Buffer.alloc(0));
   let changed = place(join(folder, 'package.json'), Buffer.from(manifest));
   for (const [name, source] of sources) changed = place(join(folder, name), readFileSync(source)) || changed;
   for (const name of filesIn(folder)) {
-    if (!sources.has(name) && name !== 'package.json') rmSync(join(folder, name));
+    if (!sources.has(name) && !['package.json', '.genkan'].includes(name)) rmSync(join(folder, name));
   }
   return existed && changed;
 }

@@ -7,7 +7,7 @@ import { readText } from './files.js';
 import { launcherPath, launcherScript } from './launcher.js';
 import type { ManifestState } from './manifest.js';
 import { programDigest, readInstallation } from './record.js';
-import { inspectRegistration, type RegisterOptions } from './register.js';
+import { inspectRegistration, type RegisterOptions, readRegistrations } from './register.js';
 
 const FIX = 'Run `genkan doctor --fix`.';
 
@@ -63,9 +63,14 @@ export async function checkRegistration(options: RegisterOptions): Promise<Healt
     ];
   }
   const browsers = findBrowsers();
+  const isNamed = Boolean(options.browsers?.length || options.manifestDirs?.length);
+  const chosen = (await readRegistrations(options.home))[options.extensionId] ?? [];
   return registrations.map(({ place, state }) => {
     const title = browsers.find(({ places }) => places.includes(place))?.title;
     const name = title ? `Registration (${title})` : 'Registration';
-    return check(name, place, state !== 'ok' && `${MANIFEST_FAULTS[state]} ${place}.`);
+    const result = check(name, place, state !== 'ok' && `${MANIFEST_FAULTS[state]} ${place}.`);
+    // A browser that the person left out is no fault while another one works.
+    const isLeftOut = state !== 'ok' && !isNamed && chosen.length > 0 && !chosen.includes(place);
+    return isLeftOut ? { ...result, status: 'warn' } : result;
   });
 }

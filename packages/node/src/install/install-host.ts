@@ -23,7 +23,7 @@ export async function installHost(options: InstallOptions): Promise<Installation
     program: await realpath(options.program),
     digest: await programDigest(options.program),
   };
-  await writeInstallation(home, installation);
+  writeInstallation(home, installation);
   await replaceFile(launcherPath(home), launcherScript(home, installation), 0o700);
   return installation;
 }

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { GenkanError } from '@genkan/core';
 import { z } from 'zod';
-import { readJson, replaceFile } from './files.js';
+import { writePrivateFile } from '../trust/private-file.js';
+import { readText } from './files.js';
 
 const installationSchema = z.strictObject({
   version: z.literal(1),
@@ -35,10 +37,17 @@ export async function programDigest(program: string): Promise<string> {
  * Reads a home's installation record, which is `undefined` until {@link installHost} has run.
  * @throws `NOT_CONNECTED` if the record is damaged.
  */
-export function readInstallation(home: string): Promise<Installation | undefined> {
-  return readJson(installationPath(home), installationSchema);
+export async function readInstallation(home: string): Promise<Installation | undefined> {
+  const path = installationPath(home);
+  try {
+    const text = await readText(path);
+    return text === undefined ? undefined : installationSchema.parse(JSON.parse(text));
+  } catch (cause) {
+    const hint = 'Run `genkan doctor --fix`.';
+    throw new GenkanError('NOT_CONNECTED', `${path} is damaged or unreadable.`, hint, { cause });
+  }
 }
 
-export function writeInstallation(home: string, installation: Installation): Promise<void> {
-  return replaceFile(installationPath(home), `${JSON.stringify(installation, null, 2)}\n`);
+export function writeInstallation(home: string, installation: Installation): void {
+  writePrivateFile(installationPath(home), `${JSON.stringify(installation, null, 2)}\n`);
 }

@@ -1,8 +1,9 @@
 import { join, resolve } from 'node:path';
 import { GenkanError } from '@genkan/core';
 import { z } from 'zod';
+import { writePrivateFile } from '../trust/private-file.js';
 import { type BrowserName, findBrowsers, locateBrowser } from './browsers.js';
-import { readJson, replaceFile } from './files.js';
+import { readText } from './files.js';
 import { hostManifest, type ManifestState } from './manifest.js';
 
 const EXTENSION_ID = /^[a-p]{32}$/;
@@ -31,11 +32,16 @@ export const registrationsPath = (home: string): string => join(home, 'registrat
 
 /** For each registered extension id, the places that were given its manifest. */
 export async function readRegistrations(home: string): Promise<Record<string, string[]>> {
-  return (await readJson(registrationsPath(home), registrationsSchema)) ?? {};
+  try {
+    return registrationsSchema.parse(JSON.parse((await readText(registrationsPath(home))) ?? '{}'));
+  } catch {
+    // The list authorises nothing. Without it, only browsers with folders of their own must be named again.
+    return {};
+  }
 }
 
-function writeRegistrations(home: string, registrations: Record<string, string[]>): Promise<void> {
-  return replaceFile(registrationsPath(home), `${JSON.stringify(registrations, null, 2)}\n`);
+function writeRegistrations(home: string, registrations: Record<string, string[]>): void {
+  writePrivateFile(registrationsPath(home), `${JSON.stringify(registrations, null, 2)}\n`);
 }
 
 /**
@@ -76,7 +82,7 @@ export async function registerExtension(options: RegisterOptions): Promise<Regis
   const registrations = await readRegistrations(home);
   const places = new Set([...(registrations[extensionId] ?? []), ...ours.map(({ place }) => place)]);
   // Noted first, so that a failure halfway leaves nothing that uninstalling would miss.
-  await writeRegistrations(home, { ...registrations, [extensionId]: [...places] });
+  writeRegistrations(home, { ...registrations, [extensionId]: [...places] });
   for (const registration of ours.filter(({ state }) => state !== 'ok')) {
     await hostManifest(home, extensionId, registration.place).write();
     registration.state = 'ok';
@@ -92,6 +98,6 @@ export async function unregisterExtension(options: { home: string; extensionId: 
   );
   for (const { place } of ours) await hostManifest(home, extensionId, place).remove();
   const { [extensionId]: forgotten, ...others } = await readRegistrations(home);
-  if (forgotten) await writeRegistrations(home, others);
+  if (forgotten) writeRegistrations(home, others);
   return ours.map(({ place }) => place);
 }
