@@ -1,0 +1,45 @@
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openAuditLog } from './log.js';
+
+function open() {
+  const home = mkdtempSync(join(tmpdir(), 'genkan-'));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  return { log: openAuditLog({ home, surface: 'cli' }), path: join(home, 'audit.log') };
+}
+
+test('records that cannot be written are counted, and the next one says so', () => {
+  const { log, path } = open();
+  const warn = vi.spyOn(console, 'error').mockImplementation(() => {});
+  mkdirSync(path);
+  log.record({ kind: 'lost' });
+  log.record({ kind: 'lost' });
+  rmSync(path, { recursive: true });
+  appendFileSync(path, '{"time":"half a li');
+  log.record({ kind: 'kept' });
+  log.record({ kind: 'later' });
+  expect(log.dropped).toBe(2);
+  expect(warn).toHaveBeenCalledOnce();
+  expect(log.read().map(({ kind, dropped }) => [kind, dropped])).toEqual([
+    ['kept', 2],
+    ['later', undefined],
+  ]);
+});
+
+test('a client’s name can neither add a line nor make a long one', () => {
+  const { log, path } = open();
+  log.record({ kind: 'call', client: `a\n{"time":"","kind":"kill_release","surface":"cli"}\n${'b'.repeat(5000)}` });
+  expect(log.read()).toMatchObject([{ kind: 'call', surface: 'cli' }]);
+  expect(readFileSync(path).length).toBeLessThan(500);
+});
+
+test('a follower gets the backlog and then each new record, once', async () => {
+  const { log } = open();
+  for (const kind of ['a', 'b', 'c']) log.record({ kind });
+  const seen = [];
+  onTestFinished(log.follow(({ kind }) => seen.push(kind), 2));
+  log.record({ kind: 'd' });
+  await vi.waitFor(() => expect(seen).toEqual(['b', 'c', 'd']));
+});
