@@ -1,0 +1,81 @@
+import { GenkanError } from '@genkan/core';
+import { debuggerService } from '../debugger/debugger.js';
+import type { Kit, Session } from '../kit.js';
+import type { Tab } from '../tabs/tabs.js';
+
+/** The tool call on whose behalf a page is asked. */
+export interface Caller {
+  readonly kit: Kit;
+  readonly session: Session;
+  readonly tab: Tab;
+  readonly signal: AbortSignal;
+}
+
+const TICK_MS = 100;
+/** Without `cdpMode` a probe flashes the debugging bar, so the page gets longer. With it, attaching takes longer. */
+const SUSPECT_MS = { held: 200, brief: 500 };
+const PROBE_MS = 80;
+const PROBE_AGAIN_MS = 3000;
+
+const after = <T>(ms: number, value: T): Promise<T> => new Promise((resolve) => setTimeout(resolve, ms, value));
+
+function dialogOpen({ kit, tab }: Caller): GenkanError {
+  const dialog = kit.use(debuggerService).dialog(tab.id);
+  if (!dialog) {
+    const hint = 'Only the person can answer it: use user_ask.';
+    return new GenkanError('DIALOG_OPEN', `A dialog is open in tab ${tab.id}.`, hint);
+  }
+  const message =
+    kit.levelOf(dialog.origin) && dialog.message.length <= 500 ? `: ${JSON.stringify(dialog.message)}` : '';
+  const hint = 'Answer it with page_handle_dialog.';
+  return new GenkanError('DIALOG_OPEN', `A dialog (${dialog.type}) is open in tab ${tab.id}${message}.`, hint);
+}
+
+/**
+ * Tells a dialog that the debugger did not see open from a page that is only busy. Both leave the page's thread silent.
+ * But while a dialog is up Chrome drops input and says so at once, whereas a busy page keeps it waiting.
+ */
+async function isBehindDialog({ kit, session, tab }: Caller): Promise<boolean> {
+  // Chrome lets no dialog block a background tab.
+  if (!(await chrome.tabs.get(tab.id)).active) return false;
+  return kit.use(debuggerService).use(session, tab, async (cdp) => {
+    const isAnswered = (command: Promise<unknown>): Promise<boolean> =>
+      Promise.race([command.then(Boolean, () => true), after(PROBE_MS, false)]);
+    const input = (): Promise<unknown> => cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', key: 'Unidentified' });
+    if (await isAnswered(cdp.send('Runtime.getIsolateId'))) return false;
+    return (await isAnswered(input())) && !(await isAnswered(cdp.send('Runtime.getIsolateId')));
+  });
+}
+
+/**
+ * Starts something that needs the page's thread, and gives up when the caller does or a dialog is in the way.
+ * `silence` says how long that thread has not answered.
+ */
+export async function watched<T>(caller: Caller, start: () => Promise<T>, silence: () => number): Promise<T> {
+  const { kit, tab, signal } = caller;
+  const chromeDebugger = kit.use(debuggerService);
+  signal.throwIfAborted();
+  if (chromeDebugger.dialog(tab.id)) throw dialogOpen(caller);
+
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
+  const suspectMs = kit.policy().cdpMode ? SUSPECT_MS.held : SUSPECT_MS.brief;
+  let probeAt = 0;
+  const ticks = setInterval(async () => {
+    if (silence() < suspectMs || performance.now() < probeAt) return;
+    probeAt = performance.now() + PROBE_AGAIN_MS;
+    // Where Chrome refuses the debugger, the call's deadline is what is left.
+    const isBlocked = await isBehindDialog(caller).catch(() => false);
+    if (isBlocked && silence() >= suspectMs) reject(dialogOpen(caller));
+  }, TICK_MS);
+  const onAbort = (): void => reject(signal.reason);
+  const stopListening = chromeDebugger.onDialog(tab.id, () => reject(dialogOpen(caller)));
+  signal.addEventListener('abort', onAbort);
+  try {
+    start().then(resolve, reject);
+    return await promise;
+  } finally {
+    clearInterval(ticks);
+    stopListening();
+    signal.removeEventListener('abort', onAbort);
+  }
+}

@@ -1,0 +1,59 @@
+/** The built-in elements that can have a shadow root. Asking Chrome about every element would be slow. */
+const SHADOW_HOSTS = new Set(
+  'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
+);
+
+/** An element's shadow root, open or closed. */
+export function shadowRootOf(element: Element, tag = element.localName): ShadowRoot | null {
+  if (!(SHADOW_HOSTS.has(tag) || tag.includes('-')) || !(element instanceof HTMLElement)) return null;
+  return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+}
+
+/** The children of a node as they are rendered: its shadow tree, or what is assigned to a slot. */
+export function childrenOf(node: Node): Iterable<Node> {
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  return ((node instanceof Element && shadowRootOf(node)) || node).childNodes;
+}
+
+/** The parent of a node as it is rendered, across slots and shadow roots. */
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  // `assignedSlot` is null under a closed root.
+  const slots = shadowRootOf(parent)?.querySelectorAll('slot') ?? [];
+  return (node as Element).assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The document and every shadow root in it. */
+export function allRoots(): (Document | ShadowRoot)[] {
+  const roots: (Document | ShadowRoot)[] = [document];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      const shadow = shadowRootOf(node as Element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+/** The elements that match a trusted selector, in the document or in any shadow root. */
+export function deepQuery<E extends Element = Element>(selector: string, roots = allRoots()): E[] {
+  return roots.flatMap((root) => [...root.querySelectorAll<E>(selector)]);
+}
+
+/** The focused element, inside shadow roots too. */
+export function activeElement(): Element | null {
+  let active = document.activeElement;
+  for (let inner = active; inner; inner = shadowRootOf(inner)?.activeElement ?? null) active = inner;
+  return active;
+}
+
+/** A text on one line, with single spaces. */
+export function squeeze(text: string): string {
+  return text.replace(/[\s\u0085]+/g, ' ').trim();
+}

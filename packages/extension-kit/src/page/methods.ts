@@ -1,0 +1,74 @@
+import type { createActMethods } from './act/index.js';
+import type { Engine } from './engine.js';
+import { createFrameMethods, declaredOrigin } from './frames.js';
+import { Markdown } from './read/markdown.js';
+import { Names } from './read/names.js';
+import { Snapshot } from './read/snapshot.js';
+import { select } from './selectors.js';
+
+/** How many matches of an ambiguous selector are described. */
+const DESCRIBED_MATCHES = 10;
+
+export interface ReadParams {
+  format: 'snapshot' | 'markdown';
+  ref?: string | undefined;
+  controlsOnly?: boolean | undefined;
+}
+
+/** One document as text. Each of its frames is a line `[frame @ref]`. */
+export interface Reading {
+  text: string;
+  frames: { ref: string; origin: string | undefined }[];
+}
+
+export function createReadMethods(engine: Engine) {
+  return {
+    ...createFrameMethods(engine),
+
+    /** Succeeds if this is still the document that the call names. */
+    check: (): null => null,
+
+    async read({ format, ref, controlsOnly }: ReadParams): Promise<Reading> {
+      engine.working();
+      const target = ref === undefined ? undefined : engine.element(ref);
+      const names = new Names(engine.secrets);
+      engine.secrets.collect(names.labels);
+      const walk = format === 'markdown' ? new Markdown(names) : new Snapshot(names, { controlsOnly, target });
+      const lines = await engine.finish(walk.of([target ?? document.documentElement]));
+      const frames = walk.frames.map((frame) => ({ ref: engine.refOf(frame), origin: declaredOrigin(frame) }));
+      return { text: lines.join('\n').trimEnd(), frames };
+    },
+
+    /** The matches of a selector: how many, the first one's ref, and a line for each of the first few. */
+    select({ selector }: { selector: string }): { count: number; ref: string | undefined; lines: string[] } {
+      const found = select(selector, engine.secrets);
+      const lines = found
+        .slice(0, DESCRIBED_MATCHES)
+        .map((element) => `${engine.describe(element)} @${engine.refOf(element)}`);
+      return { count: found.length, ref: found[0] && engine.refOf(found[0]), lines };
+    },
+
+    /** The first match of a selector that is rendered, as a line. */
+    shownMatch({ selector }: { selector: string }): string | null {
+      const shown = select(selector, engine.secrets).find((element) =>
+        element.checkVisibility({ visibilityProperty: true }),
+      );
+      return shown ? engine.line(shown) : null;
+    },
+
+    /** Answers when the document next changes. */
+    changed: (_params: object, signal: AbortSignal): Promise<null> =>
+      new Promise((resolve) => {
+        const done = (): void => {
+          observer.disconnect();
+          resolve(null);
+        };
+        const observer = new MutationObserver(done);
+        observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+        signal.addEventListener('abort', done);
+      }),
+  };
+}
+
+/** Everything that the worker can ask of an engine. */
+export type EngineMethods = ReturnType<typeof createReadMethods> & ReturnType<typeof createActMethods>;

@@ -1,0 +1,93 @@
+import { MASK } from '@genkan/core';
+import { squeeze } from '../dom.js';
+import { CONTROL_ROLES, isEditor, roleOf } from '../roles.js';
+import type { Names } from './names.js';
+import { quote } from './writer.js';
+
+/** The options that a closed select lists. A snapshot of the select alone lists them all. */
+export const LISTED_OPTIONS = 20;
+
+const DESCRIBED_CHARS = 100;
+
+/** Input types that take a value in a format of their own. */
+const FORMATTED = new Set(['date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
+
+/** For each ARIA attribute, the word that each of its values adds. */
+const ARIA_STATES = new Map<string, Record<string, string>>([
+  ['aria-checked', { true: ' checked', mixed: ' mixed' }],
+  ['aria-pressed', { true: ' pressed', mixed: ' mixed' }],
+  ['aria-selected', { true: ' selected' }],
+  ['aria-expanded', { true: ' expanded', false: ' collapsed' }],
+  ['aria-current', { true: ' current', page: ' current', step: ' current' }],
+  ['aria-invalid', { true: ' invalid' }],
+  ['aria-disabled', { true: ' disabled' }],
+  ['aria-readonly', { true: ' readonly' }],
+  ['aria-required', { true: ' required' }],
+  ['required', { '': ' required', required: ' required', true: ' required' }],
+  ['readonly', { '': ' readonly', readonly: ' readonly', true: ' readonly' }],
+]);
+
+export const valueState = (value: string | null): string => (value ? ` =${quote(value)}` : '');
+
+function inputState(input: HTMLInputElement, names: Names): string {
+  const { type } = input;
+  if (type === 'checkbox' || type === 'radio') return input.indeterminate ? ' mixed' : input.checked ? ' checked' : '';
+  if (type === 'button' || type === 'submit' || type === 'reset' || type === 'image') return '';
+  if (names.isSecret(input)) return valueState(input.value && MASK);
+  const value = type === 'file' ? [...(input.files ?? [])].map((file) => file.name).join(', ') : input.value;
+  return valueState(value) + (FORMATTED.has(type) ? ` type=${type}` : '');
+}
+
+function selectState(select: HTMLSelectElement, listed: number): string {
+  const chosen = [...select.selectedOptions].map((option) => option.label).join(', ');
+  const options = [...select.options].filter((option) => !option.hidden);
+  const more = options.length > listed ? ` +${options.length - listed} more` : '';
+  const labels = options.slice(0, listed).map((option) => quote(option.label));
+  return `${valueState(chosen)} options=[${labels.join(',')}]${more}`;
+}
+
+/** A native control's value or checkedness, with a space before it. */
+export function nativeState(element: Element, tag: string, names: Names, listed = LISTED_OPTIONS): string {
+  if (tag === 'input') return inputState(element as HTMLInputElement, names);
+  if (tag === 'textarea') return valueState((element as HTMLTextAreaElement).value);
+  if (tag === 'select') return selectState(element as HTMLSelectElement, listed);
+  if (tag === 'summary') return element.parentElement?.hasAttribute('open') ? ' expanded' : ' collapsed';
+  return '';
+}
+
+/** The states that a control's attributes declare, each with a space before it. */
+export function declaredState(element: Element, tag: string): string {
+  let state = tag !== 'a' && element.matches(':disabled') ? ' disabled' : '';
+  for (const attribute of element.getAttributeNames()) {
+    if (attribute === 'aria-valuenow' && tag !== 'input') {
+      state += valueState(element.ariaValueText ?? element.ariaValueNow);
+    }
+    const words = ARIA_STATES.get(attribute);
+    const value = words && element.getAttribute(attribute);
+    if (!words || typeof value !== 'string' || !Object.hasOwn(words, value)) continue;
+    // A native checkbox knows better than its attribute.
+    if (attribute === 'aria-checked' && tag === 'input') continue;
+    if (!state.includes(words[value] as string)) state += words[value];
+  }
+  return state;
+}
+
+/** `role "name"` for any element, on one short line. */
+export function shortLabelOf(element: Element, names: Names): string {
+  const role = roleOf(element);
+  const isField = CONTROL_ROLES.has(role) || !(element instanceof HTMLElement);
+  const full = names.of(element, role) || (isField ? '' : squeeze(element.innerText));
+  const name = names.secrets.mask(full);
+  // Cutting at a space leaves no piece of a secret that only the worker knows.
+  const short = name.length > DESCRIBED_CHARS ? `${name.slice(0, DESCRIBED_CHARS).replace(/ \S*$/, '')}…` : name;
+  return `${role || 'element'} ${quote(short)}`;
+}
+
+/** `role "name" @ref` and its state, for any element. */
+export function labelOf(element: Element, ref: string, names: Names): string {
+  const tag = element.localName;
+  const value = isEditor(element)
+    ? valueState((element as HTMLElement).innerText.trim())
+    : nativeState(element, tag, names);
+  return `${shortLabelOf(element, names)} @${ref}${value}${declaredState(element, tag)}`;
+}

@@ -1,0 +1,124 @@
+import { parentOf, shadowRootOf } from '../dom.js';
+import { Colors } from './colors.js';
+import { LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
+import { REF, Writer } from './writer.js';
+
+/** Text in a box lower than this, in pixels, cannot be read. */
+const LEAST_TEXT_HEIGHT = 4;
+
+/** Elements whose children are not drawn. */
+const OPAQUE = new Set(['input', 'select', 'textarea', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
+const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'title', 'desc']);
+
+export const isInline = (display: string): boolean =>
+  display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
+
+/** One pass over what is rendered, in reading order. A subclass decides how each element is written. */
+export abstract class Walk {
+  /** The frames that were written, each as a line that the worker fills in. */
+  readonly frames: Element[] = [];
+  protected readonly out = new Writer();
+  /** While set, visible text is added here instead of being written. */
+  protected captured: string | undefined;
+  readonly #colors = new Colors();
+  readonly #range = new Range();
+  readonly #ancestors = new Map<Element, Sight | undefined>();
+
+  protected abstract element(sight: Sight): void;
+
+  /** Walks these subtrees. */
+  of(nodes: Iterable<Node>): Writer {
+    for (const node of nodes) {
+      const parent = parentOf(node);
+      const sight = parent ? this.#lookUp(parent) : undefined;
+      if (sight || node === document.documentElement) this.#node(node, sight);
+      this.out.break();
+    }
+    return this.out;
+  }
+
+  protected children(sight: Sight): void {
+    const { element, tag } = sight;
+    if (OPAQUE.has(tag)) return;
+    const assigned = tag === 'slot' && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+    if (assigned?.length) {
+      for (const node of assigned) this.#node(node, sight);
+    } else if (tag === 'details' && !element.hasAttribute('open')) {
+      const summary = element.querySelector(':scope > summary');
+      if (summary) this.#node(summary, sight);
+    } else {
+      const parent = shadowRootOf(element, tag) ?? element;
+      for (let node = parent.firstChild; node; node = node.nextSibling) this.#node(node, sight);
+    }
+  }
+
+  /** The visible text inside an element, which is not written. Controls inside it still are. */
+  protected capture(sight: Sight): string {
+    const outer = this.captured;
+    this.captured = '';
+    this.children(sight);
+    const text = this.captured;
+    this.captured = outer;
+    return text;
+  }
+
+  /** Ends the line where a block starts or ends. */
+  protected break(): void {
+    if (this.captured === undefined) this.out.break();
+    else this.captured += '\n';
+  }
+
+  /** Whether a person can see the element's own box. */
+  protected isSeen({ element, opacity, style, area }: Sight): boolean {
+    return opacity > LEAST_OPACITY && style.visibility === 'visible' && overlaps(element.getBoundingClientRect(), area);
+  }
+
+  #lookUp(element: Element): Sight | undefined {
+    if (!this.#ancestors.has(element)) {
+      const parent = parentOf(element);
+      const above = parent ? this.#lookUp(parent) : undefined;
+      this.#ancestors.set(element, parent && !above ? undefined : look(element, above));
+    }
+    return this.#ancestors.get(element);
+  }
+
+  #node(node: Node, parent: Sight | undefined): void {
+    const type = node.nodeType;
+    if (type === Node.TEXT_NODE && parent) this.#text(node as Text, parent);
+    if (type !== Node.ELEMENT_NODE) return;
+    const sight = look(node as Element, parent);
+    if (!sight || NEVER_DRAWN.has(sight.tag)) return;
+    if (sight.tag === 'br') this.break();
+    else if (!isFrame(sight.element, sight.tag)) this.element(sight);
+    else if (this.isSeen(sight)) {
+      this.frames.push(sight.element);
+      this.out.line(`[frame ${REF}]`, sight.element);
+    }
+  }
+
+  #text(node: Text, sight: Sight): void {
+    const { data } = node;
+    if (/\S/.test(data) && !this.#isReadable(node, sight)) return;
+    if (this.captured !== undefined) this.captured += data;
+    else if (this.#keepsLines(data, sight)) this.out.preformatted(data);
+    else this.out.text(data);
+  }
+
+  #keepsLines(data: string, sight: Sight): boolean {
+    if (this.out.joined > 0 || !(data.includes('\n') || data.startsWith('  '))) return false;
+    return sight.style.whiteSpaceCollapse !== 'collapse';
+  }
+
+  #isReadable(node: Text, sight: Sight): boolean {
+    if (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible') return false;
+    this.#range.selectNodeContents(node);
+    const box = this.#range.getBoundingClientRect();
+    return box.height >= LEAST_TEXT_HEIGHT && overlaps(box, sight.area) && this.#colors.isLegible(sight, box);
+  }
+}
+
+/** Whether an element shows another document. */
+export function isFrame(element: Element, tag = element.localName): boolean {
+  if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
+  return tag === 'iframe' || tag === 'frame' || tag === 'embed' || tag === 'fencedframe';
+}

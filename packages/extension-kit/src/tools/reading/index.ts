@@ -1,0 +1,23 @@
+import { browserTool } from '@genkan/core';
+import { implement, type Tool } from '../../gate/tool.js';
+import { readMasked } from './document.js';
+import { pageFind } from './find.js';
+import { READING_NEEDS } from './needs.js';
+import { paged } from './paging.js';
+
+const pageSnapshot = implement(
+  browserTool('page_snapshot'),
+  ({ page, input: { ref, selector, controlsOnly, ...budget } }) =>
+    paged(page, budget, () => readMasked(page, { format: 'snapshot', ref, selector, controlsOnly })),
+  READING_NEEDS,
+);
+
+const pageText = implement(
+  browserTool('page_text'),
+  ({ page, input: { ref, selector, ...budget } }) =>
+    paged(page, budget, () => readMasked(page, { format: 'markdown', ref, selector })),
+  READING_NEEDS,
+);
+
+/** The tools that read a page. */
+export const readingTools: readonly Tool[] = [pageSnapshot, pageFind, pageText];
