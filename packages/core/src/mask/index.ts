@@ -1,1 +1,2 @@
-export { MASK, maskText, maskValue } from './mask.js';
+export { MASK, maskText, maskValue, secretSpans } from './mask.js';
+export type { Span } from './span.js';

@@ -1,0 +1,2 @@
+/** The part of a text from `start` up to, but without, `end`. */
+export type Span = [start: number, end: number];
