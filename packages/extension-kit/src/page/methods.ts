@@ -1,6 +1,8 @@
 import type { createActMethods } from './act/index.js';
+import { createCoverMethods } from './covers.js';
 import type { Engine } from './engine.js';
 import { createFrameMethods, declaredOrigin } from './frames.js';
+import { PreciseControls } from './precise.js';
 import { Markdown } from './read/markdown.js';
 import { Names } from './read/names.js';
 import { Snapshot } from './read/snapshot.js';
@@ -13,6 +15,8 @@ export interface ReadParams {
   format: 'snapshot' | 'markdown';
   ref?: string | undefined;
   controlsOnly?: boolean | undefined;
+  /** The token given to `listenForPrecise`. */
+  precise?: string | undefined;
 }
 
 /** One document as text. Each of its frames is a line `[frame @ref]`. */
@@ -22,18 +26,23 @@ export interface Reading {
 }
 
 export function createReadMethods(engine: Engine) {
+  const preciseControls = new PreciseControls();
   return {
     ...createFrameMethods(engine),
+    ...createCoverMethods(engine),
+
+    listenForPrecise: ({ token }: { token: string }): void => preciseControls.listen(token),
 
     /** Succeeds if this is still the document that the call names. */
     check: (): null => null,
 
-    async read({ format, ref, controlsOnly }: ReadParams): Promise<Reading> {
+    async read({ format, ref, controlsOnly, precise: token }: ReadParams): Promise<Reading> {
       engine.working();
+      const precise = token === undefined ? undefined : preciseControls.take(token);
       const target = ref === undefined ? undefined : engine.element(ref);
       const names = new Names(engine.secrets);
       engine.secrets.collect(names.labels);
-      const walk = format === 'markdown' ? new Markdown(names) : new Snapshot(names, { controlsOnly, target });
+      const walk = format === 'markdown' ? new Markdown(names) : new Snapshot(names, { controlsOnly, target, precise });
       const lines = await engine.finish(walk.of([target ?? document.documentElement]));
       const frames = walk.frames.map((frame) => ({ ref: engine.refOf(frame), origin: declaredOrigin(frame) }));
       return { text: lines.join('\n').trimEnd(), frames };

@@ -4,6 +4,9 @@ import { readMasked } from './document.js';
 import { pageFind } from './find.js';
 import { READING_NEEDS } from './needs.js';
 import { paged } from './paging.js';
+import { pageSnapshotPrecise } from './precise.js';
+import { pageScreenshot } from './screenshot.js';
+import { pageWaitFor } from './wait.js';
 
 const pageSnapshot = implement(
   browserTool('page_snapshot'),
@@ -20,4 +23,11 @@ const pageText = implement(
 );
 
 /** The tools that read a page. */
-export const readingTools: readonly Tool[] = [pageSnapshot, pageFind, pageText];
+export const readingTools: readonly Tool[] = [
+  pageSnapshot,
+  pageSnapshotPrecise,
+  pageFind,
+  pageText,
+  pageScreenshot,
+  pageWaitFor,
+];

@@ -1,0 +1,124 @@
+import { browserTool, GenkanError } from '@genkan/core';
+import { type Cdp, debuggerService } from '../../debugger/debugger.js';
+import { locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
+import { implement } from '../../gate/tool.js';
+import type { Survey } from '../../page/covers.js';
+import type { Box } from '../../page/protocol.js';
+import { coversOf, intersect, placed } from './covers.js';
+import { READING_NEEDS } from './needs.js';
+
+/** Model APIs refuse or shrink anything larger. */
+const MAX_SIDE = 2000;
+/** A longer page is cut, in CSS pixels, because it could not be read once shrunk. */
+const MAX_PAGE_SIDE = 4000;
+const QUALITY = 80;
+/** Covers reach this far past their box, for glyphs that overhang it. */
+const BLEED = 2;
+const ATTEMPTS = 3;
+
+/** The target's box in the top viewport. */
+async function targetBox(page: Page, target: Target): Promise<Box> {
+  const { frame, ref } = await locate(page, target);
+  const box = await frame.call('bringIntoView', { ref });
+  return placed(box, await offsetOf(frame));
+}
+
+/** What is to be pictured, in the page's coordinates. */
+function regionOf({ viewport, size }: Survey, target: Box | undefined, fullPage: boolean | undefined): Box {
+  if (target) return placed(target, viewport);
+  return fullPage ? { x: 0, y: 0, ...size } : viewport;
+}
+
+/** In a background tab Chrome draws nothing, and a capture can wait for ever, unless a screencast asks for frames. */
+async function whileDrawing<T>(cdp: Cdp, work: () => Promise<T>): Promise<T> {
+  cdp.on(({ method, params }) => {
+    if (method !== 'Page.screencastFrame') return;
+    cdp.send('Page.screencastFrameAck', { sessionId: (params as { sessionId: number }).sessionId }).catch(() => {});
+  });
+  await cdp.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
+  try {
+    return await work();
+  } finally {
+    await cdp.send('Page.stopScreencast').catch(() => {});
+  }
+}
+
+/** Paints over parts of a JPEG of `region`. */
+async function blank(data: string, region: Box, covers: Box[]): Promise<string> {
+  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]));
+  const canvas = new OffscreenCanvas(picture.width, picture.height);
+  const context = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  context.drawImage(picture, 0, 0);
+  context.scale(picture.width / region.width, picture.height / region.height);
+  context.translate(-region.x, -region.y);
+  context.fillStyle = '#444';
+  for (const { x, y, width, height } of covers)
+    context.fillRect(x - BLEED, y - BLEED, width + 2 * BLEED, height + 2 * BLEED);
+  picture.close();
+  const blob = await canvas.convertToBlob({ type: 'image/jpeg', quality: QUALITY / 100 });
+  return btoa(Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''));
+}
+
+/** The covers that touch a region, in the page's coordinates. */
+const coversIn = (region: Box, { survey, covers }: { survey: Survey; covers: Box[] }): Box[] =>
+  covers.flatMap((cover) => intersect(placed(cover, survey.viewport), region) ?? []);
+
+const isSame = (a: Box[], b: Box[]): boolean =>
+  a.length === b.length &&
+  a.every((box, at) =>
+    (['x', 'y', 'width', 'height'] as const).every((key) => Math.abs(box[key] - (b[at]?.[key] ?? 0)) <= BLEED),
+  );
+
+export const pageScreenshot = implement(
+  browserTool('page_screenshot'),
+  async ({ kit, session, tab, page, input: { ref, selector, fullPage } }) => {
+    const top = topFrame(page);
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const target = ref === undefined && selector === undefined ? undefined : await targetBox(page, { ref, selector });
+      const [before, { active }] = await Promise.all([coversOf(top), chrome.tabs.get(tab.id)]);
+      const { viewport, pixelRatio } = before.survey;
+      const wanted = regionOf(before.survey, target, fullPage);
+      const region = intersect(wanted, { ...wanted, width: MAX_PAGE_SIDE, height: MAX_PAGE_SIDE });
+      if (!region) throw new GenkanError('NOT_ACTIONABLE', 'The target is not drawn.', 'Choose one that is visible.');
+      const scale = Math.min(1, MAX_SIDE / Math.max(region.width, region.height));
+      const inView = intersect(region, viewport);
+      const isBeyond = !inView || !isSame([inView], [region]);
+
+      const { data } = await kit.use(debuggerService).use(session, tab, async (cdp) => {
+        const isAsShown = wanted === viewport && scale === 1 && pixelRatio === 1;
+        const clip = isAsShown ? undefined : await clipOf(cdp, region, scale, pixelRatio);
+        const options = { format: 'jpeg', quality: QUALITY, optimizeForSpeed: true, captureBeyondViewport: isBeyond };
+        const capture = () => cdp.send<{ data: string }>('Page.captureScreenshot', { ...options, clip });
+        return active ? capture() : whileDrawing(cdp, capture);
+      });
+
+      // This also proves that the picture is of the document that was gated.
+      const after = await coversOf(top);
+      const covers = coversIn(region, before);
+      const hasScrolled =
+        !isSame([viewport], [after.survey.viewport]) && before.covers.length + after.covers.length > 0;
+      if (hasScrolled || !isSame(covers, coversIn(region, after))) continue;
+      const notes = [
+        covers.length > 0 && 'Grey boxes cover secrets and unapproved frames.',
+        scale < 1 && `Shrunk to ${Math.round(scale * 100)}%.`,
+        !isSame([region], [wanted]) && `Cut at ${MAX_PAGE_SIDE} px: scroll, or give a target, for the rest.`,
+      ];
+      return {
+        image: { data: covers.length > 0 ? await blank(data, region, covers) : data, mimeType: 'image/jpeg' as const },
+        note: notes.filter(Boolean).join(' ') || undefined,
+      };
+    }
+    throw new GenkanError(
+      'NOT_ACTIONABLE',
+      'Something that must be blanked keeps moving, so no safe screenshot could be taken.',
+      'Try again when the page is still, or use page_snapshot.',
+    );
+  },
+  READING_NEEDS,
+);
+
+/** Chrome takes a clip in the units of an unzoomed page. The picture gets `scale` pixels for each CSS pixel. */
+async function clipOf(cdp: Cdp, region: Box, scale: number, pixelRatio: number): Promise<Box & { scale: number }> {
+  const { cssVisualViewport } = await cdp.send<{ cssVisualViewport: { zoom?: number } }>('Page.getLayoutMetrics');
+  return { ...placed(region, { x: 0, y: 0 }, cssVisualViewport.zoom ?? 1), scale: scale / pixelRatio };
+}
