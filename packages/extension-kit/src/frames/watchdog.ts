@@ -1,5 +1,5 @@
 import { GenkanError } from '@genkan/core';
-import { debuggerService } from '../debugger/debugger.js';
+import { type Cdp, debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
 import type { Tab } from '../tabs/tabs.js';
 
@@ -35,16 +35,17 @@ function dialogOpen({ kit, tab }: Caller): GenkanError {
  * Tells a dialog that the debugger did not see open from a page that is only busy. Both leave the page's thread silent.
  * But while a dialog is up Chrome drops input and says so at once, whereas a busy page keeps it waiting.
  */
-async function isBehindDialog({ kit, session, tab }: Caller): Promise<boolean> {
+async function isBehindDialog({ kit, session, tab, signal }: Caller): Promise<boolean> {
   // Chrome lets no dialog block a background tab.
   if (!(await chrome.tabs.get(tab.id)).active) return false;
-  return kit.use(debuggerService).use(session, tab, async (cdp) => {
+  const probe = async (cdp: Cdp): Promise<boolean> => {
     const isAnswered = (command: Promise<unknown>): Promise<boolean> =>
       Promise.race([command.then(Boolean, () => true), after(PROBE_MS, false)]);
     const input = (): Promise<unknown> => cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', key: 'Unidentified' });
     if (await isAnswered(cdp.send('Runtime.getIsolateId'))) return false;
     return (await isAnswered(input())) && !(await isAnswered(cdp.send('Runtime.getIsolateId')));
-  });
+  };
+  return kit.use(debuggerService).use(session, tab, probe, signal);
 }
 
 /**

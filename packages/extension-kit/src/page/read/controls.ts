@@ -72,11 +72,14 @@ export function declaredState(element: Element, tag: string): string {
   return state;
 }
 
+// biome-ignore lint/performance/useDomNodeTextContent: textContent would bring in hidden text
+const renderedText = (element: HTMLElement): string => element.innerText.trim();
+
 /** `role "name"` for any element, on one short line. */
 export function shortLabelOf(element: Element, names: Names): string {
   const role = roleOf(element);
   const isField = CONTROL_ROLES.has(role) || !(element instanceof HTMLElement);
-  const full = names.of(element, role) || (isField ? '' : squeeze(element.innerText));
+  const full = names.of(element, role) || (isField ? '' : squeeze(renderedText(element)));
   const name = names.secrets.mask(full);
   // Cutting at a space leaves no piece of a secret that only the worker knows.
   const short = name.length > DESCRIBED_CHARS ? `${name.slice(0, DESCRIBED_CHARS).replace(/ \S*$/, '')}…` : name;
@@ -86,8 +89,6 @@ export function shortLabelOf(element: Element, names: Names): string {
 /** `role "name" @ref` and its state, for any element. */
 export function labelOf(element: Element, ref: string, names: Names): string {
   const tag = element.localName;
-  const value = isEditor(element)
-    ? valueState((element as HTMLElement).innerText.trim())
-    : nativeState(element, tag, names);
+  const value = isEditor(element) ? valueState(renderedText(element as HTMLElement)) : nativeState(element, tag, names);
   return `${shortLabelOf(element, names)} @${ref}${value}${declaredState(element, tag)}`;
 }

@@ -62,11 +62,11 @@ async function announceControls(cdp: Cdp, token: string): Promise<void> {
 // Chrome's tree holds invisible text and revealed passwords. So it supplies the controls, and the engine's walk the rest.
 export const pageSnapshotPrecise = implement(
   browserTool('page_snapshot_precise'),
-  ({ kit, session, tab, page, input: { ref, selector, controlsOnly, ...budget } }) =>
+  ({ kit, session, tab, page, signal, input: { ref, selector, controlsOnly, ...budget } }) =>
     paged(page, budget, async () => {
       const token = crypto.randomUUID();
       await topFrame(page).call('listenForPrecise', { token });
-      await kit.use(debuggerService).use(session, tab, (cdp) => announceControls(cdp, token));
+      await kit.use(debuggerService).use(session, tab, (cdp) => announceControls(cdp, token), signal);
       return readMasked(page, { format: 'snapshot', ref, selector, controlsOnly, precise: token });
     }),
   READING_NEEDS,

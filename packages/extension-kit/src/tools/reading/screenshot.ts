@@ -1,6 +1,6 @@
 import { browserTool, GenkanError } from '@genkan/core';
 import { type Cdp, debuggerService } from '../../debugger/debugger.js';
-import { locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
+import { type Frame, locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
 import type { Survey } from '../../page/covers.js';
 import type { Box } from '../../page/protocol.js';
@@ -14,7 +14,10 @@ const MAX_PAGE_SIDE = 4000;
 const QUALITY = 80;
 /** Covers reach this far past their box, for glyphs that overhang it. */
 const BLEED = 2;
-const ATTEMPTS = 3;
+/** Enough to outlast the debugging bar as it slides in and moves the page. */
+const ATTEMPTS = 8;
+
+type Subject = Target & { fullPage?: boolean | undefined };
 
 /** The target's box in the top viewport. */
 async function targetBox(page: Page, target: Target): Promise<Box> {
@@ -69,56 +72,75 @@ const isSame = (a: Box[], b: Box[]): boolean =>
     (['x', 'y', 'width', 'height'] as const).every((key) => Math.abs(box[key] - (b[at]?.[key] ?? 0)) <= BLEED),
   );
 
-export const pageScreenshot = implement(
-  browserTool('page_screenshot'),
-  async ({ kit, session, tab, page, input: { ref, selector, fullPage } }) => {
-    const top = topFrame(page);
-    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const target = ref === undefined && selector === undefined ? undefined : await targetBox(page, { ref, selector });
-      const [before, { active }] = await Promise.all([coversOf(top), chrome.tabs.get(tab.id)]);
-      const { viewport, pixelRatio } = before.survey;
-      const wanted = regionOf(before.survey, target, fullPage);
-      const region = intersect(wanted, { ...wanted, width: MAX_PAGE_SIDE, height: MAX_PAGE_SIDE });
-      if (!region) throw new GenkanError('NOT_ACTIONABLE', 'The target is not drawn.', 'Choose one that is visible.');
-      const scale = Math.min(1, MAX_SIDE / Math.max(region.width, region.height));
-      const inView = intersect(region, viewport);
-      const isBeyond = !inView || !isSame([inView], [region]);
-
-      const { data } = await kit.use(debuggerService).use(session, tab, async (cdp) => {
-        const isAsShown = wanted === viewport && scale === 1 && pixelRatio === 1;
-        const clip = isAsShown ? undefined : await clipOf(cdp, region, scale, pixelRatio);
-        const options = { format: 'jpeg', quality: QUALITY, optimizeForSpeed: true, captureBeyondViewport: isBeyond };
-        const capture = () => cdp.send<{ data: string }>('Page.captureScreenshot', { ...options, clip });
-        return active ? capture() : whileDrawing(cdp, capture);
-      });
-
-      // This also proves that the picture is of the document that was gated.
-      const after = await coversOf(top);
-      const covers = coversIn(region, before);
-      const hasScrolled =
-        !isSame([viewport], [after.survey.viewport]) && before.covers.length + after.covers.length > 0;
-      if (hasScrolled || !isSame(covers, coversIn(region, after))) continue;
-      const notes = [
-        covers.length > 0 && 'Grey boxes cover secrets and unapproved frames.',
-        scale < 1 && `Shrunk to ${Math.round(scale * 100)}%.`,
-        !isSame([region], [wanted]) && `Cut at ${MAX_PAGE_SIDE} px: scroll, or give a target, for the rest.`,
-      ];
-      return {
-        image: { data: covers.length > 0 ? await blank(data, region, covers) : data, mimeType: 'image/jpeg' as const },
-        note: notes.filter(Boolean).join(' ') || undefined,
-      };
-    }
-    throw new GenkanError(
-      'NOT_ACTIONABLE',
-      'Something that must be blanked keeps moving, so no safe screenshot could be taken.',
-      'Try again when the page is still, or use page_snapshot.',
-    );
-  },
-  READING_NEEDS,
-);
-
 /** Chrome takes a clip in the units of an unzoomed page. The picture gets `scale` pixels for each CSS pixel. */
 async function clipOf(cdp: Cdp, region: Box, scale: number, pixelRatio: number): Promise<Box & { scale: number }> {
   const { cssVisualViewport } = await cdp.send<{ cssVisualViewport: { zoom?: number } }>('Page.getLayoutMetrics');
   return { ...placed(region, { x: 0, y: 0 }, cssVisualViewport.zoom ?? 1), scale: scale / pixelRatio };
 }
+
+interface Shot {
+  data: string;
+  region: Box;
+  covers: Box[];
+  note: string | undefined;
+}
+
+/** Takes one picture. There is none if something to be blanked moved meanwhile, as its cover could then miss it. */
+async function shoot(cdp: Cdp, top: Frame, { fullPage, ...target }: Subject): Promise<Shot | undefined> {
+  const box = target.ref === undefined && target.selector === undefined ? undefined : await targetBox(top, target);
+  const before = await coversOf(top);
+  const { viewport, pixelRatio } = before.survey;
+  const wanted = regionOf(before.survey, box, fullPage);
+  const region = intersect(wanted, { ...wanted, width: MAX_PAGE_SIDE, height: MAX_PAGE_SIDE });
+  if (!region) throw new GenkanError('NOT_ACTIONABLE', 'The target is not drawn.', 'Choose one that is visible.');
+  const scale = Math.min(1, MAX_SIDE / Math.max(region.width, region.height));
+  const inView = intersect(region, viewport);
+  const isAsShown = wanted === viewport && scale === 1 && pixelRatio === 1 && before.covers.length === 0;
+  const { data } = await cdp.send<{ data: string }>('Page.captureScreenshot', {
+    format: 'jpeg',
+    quality: QUALITY,
+    optimizeForSpeed: true,
+    captureBeyondViewport: !inView || !isSame([inView], [region]),
+    clip: isAsShown ? undefined : await clipOf(cdp, region, scale, pixelRatio),
+  });
+
+  // This also proves that the picture is of the document that was gated.
+  const after = await coversOf(top);
+  const covers = coversIn(region, before);
+  const hasScrolled = viewport.x !== after.survey.viewport.x || viewport.y !== after.survey.viewport.y;
+  if (hasScrolled && before.covers.length + after.covers.length > 0) return undefined;
+  if (!isSame(covers, coversIn(region, after))) return undefined;
+  const notes = [
+    covers.length > 0 && 'Grey boxes cover secrets and unapproved frames.',
+    scale < 1 && `Shrunk to ${Math.round(scale * 100)}%.`,
+    !isSame([region], [wanted]) && `Cut at ${MAX_PAGE_SIDE} px: scroll, or give a target, for the rest.`,
+  ];
+  return { data, region, covers, note: notes.filter(Boolean).join(' ') || undefined };
+}
+
+async function shootWhenStill(cdp: Cdp, top: Frame, subject: Subject): Promise<Shot> {
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const shot = await shoot(cdp, top, subject);
+    if (shot) return shot;
+  }
+  throw new GenkanError(
+    'NOT_ACTIONABLE',
+    'Something that must be blanked keeps moving, so no safe screenshot could be taken.',
+    'Try again when the page is still, or use page_snapshot.',
+  );
+}
+
+export const pageScreenshot = implement(
+  browserTool('page_screenshot'),
+  async ({ kit, session, tab, page, signal, input }) => {
+    const top = topFrame(page);
+    // The check names a dialog, behind which the debugger's commands would only hang.
+    const [{ active }] = await Promise.all([chrome.tabs.get(tab.id), top.call('check', {})]);
+    const take = (cdp: Cdp): Promise<Shot> =>
+      active ? shootWhenStill(cdp, top, input) : whileDrawing(cdp, () => shootWhenStill(cdp, top, input));
+    const { data, region, covers, note } = await kit.use(debuggerService).use(session, tab, take, signal);
+    const image = covers.length > 0 ? await blank(data, region, covers) : data;
+    return { image: { data: image, mimeType: 'image/jpeg' as const }, note };
+  },
+  READING_NEEDS,
+);
