@@ -1,0 +1,63 @@
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { isInterpreter, scriptOf } from './script.js';
+
+const folder = realpathSync(mkdtempSync(join(tmpdir(), 'genkan-script-')));
+const agent = join(folder, 'agent.js');
+writeFileSync(agent, '');
+writeFileSync(join(folder, 'other.js'), '');
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const script = (line: string) => scriptOf(`/usr/bin/${line.split(' ')[0]}`, line.split(' '), [folder]);
+
+test.each([
+  'node agent.js',
+  'node ./agent.js --eval other.js',
+  'node --no-warnings --max-old-space-size=99 --conditions other.js -- agent.js',
+  'python3.12 -u -W ignore agent.js',
+  'bash -e -o pipefail agent.js',
+  'deno run -A agent.js',
+])('%s runs the file', (line) => expect(script(line)).toBe(agent));
+
+test.each(['node', 'node -i', 'node - agent.js', 'bash -l', 'python3 -'])('%s is bare', (line) =>
+  expect(script(line)).toBeUndefined(),
+);
+
+test('a login shell is bare', () => expect(scriptOf('/bin/zsh', ['-zsh'], [])).toBeUndefined());
+
+test.each([
+  ['node -e a', 'node -e b'],
+  ['node -p -e a', 'node -p -e b'],
+  ['python3 -uc a', 'python3 -uc b'],
+  ['python3 -m a', 'python3 -m b'],
+  ['node agent.js', 'node -r other.js agent.js'],
+  ['node --import=a agent.js', 'node --import=b agent.js'],
+  ['node --unheard-of value agent.js', 'node --unheard-of value other.js'],
+])('%s is not %s', (one, other) => {
+  expect(script(one)).toBeDefined();
+  expect(script(one)).not.toBe(script(other));
+});
+
+test('inline code is not stored', () => expect(script('node -e hunter2')).not.toContain('hunter2'));
+
+test('a title stands in for the command line that it erased', () => {
+  expect(scriptOf('/usr/bin/node', ['node (vitest 1)', '', ''], [])).toBe('titled node (vitest 1)');
+});
+
+test('a script is still found after a change of folder', () => {
+  expect(scriptOf('/usr/bin/node', ['node', 'agent.js'], ['/', folder])).toBe(agent);
+});
+
+test('interpreters are known by any of their usual names', () => {
+  const names = [
+    '/bin/node-22',
+    '/bin/python3.13t',
+    'C:\\Py\\Python.EXE',
+    'C:\\Windows\\cmd.exe',
+    '/bin/nodemon',
+    '/opt/code',
+  ];
+  expect(names.map(isInterpreter)).toEqual([true, true, true, true, false, false]);
+});

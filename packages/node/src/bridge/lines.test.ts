@@ -1,0 +1,59 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readBrokerLine } from './connection.js';
+import { createLineSplitter, type Line } from './lines.js';
+import { createPacer } from './rate.js';
+
+test('lines survive any chunking, and one past the limit costs only itself', () => {
+  const text = fc.string({ unit: 'binary', maxLength: 30 }).map((line) => line.replaceAll('\n', ''));
+  fc.assert(
+    fc.property(fc.array(text), fc.integer({ min: 1, max: 40 }), fc.nat(60), (lines, step, limit) => {
+      const bytes = Buffer.from(lines.map((line) => `${line}\n`).join(''));
+      const splitter = createLineSplitter();
+      const read: Line[] = [];
+      for (let at = 0; at < bytes.length; at += step) {
+        splitter.push(bytes.subarray(at, at + step));
+        for (let line = splitter.next(limit); line; line = splitter.next(limit)) read.push(line);
+      }
+      expect(read).toEqual(
+        lines.map((line) =>
+          Buffer.byteLength(line) > limit ? { oversized: true, head: line, tail: line } : { text: line },
+        ),
+      );
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('no stray text or control frame is taken for a frame', () => {
+  const control = fc.constant('{"type":"control","id":1,"op":"kill_engage","params":{}}');
+  fc.assert(
+    fc.property(fc.oneof(fc.string(), fc.json(), control), (text) => {
+      expect(readBrokerLine({ text })).toMatchObject({
+        answer: { type: 'fault', error: { code: 'INVALID_ARGUMENT' } },
+      });
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test('the pacer lets a burst through, and then never more than the rate', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(30), { minLength: 1, maxLength: 80, size: 'max' }), (gaps) => {
+      const pace = createPacer(5, 100);
+      let now = 0;
+      const waits: number[] = [];
+      const times = gaps.map((gap) => {
+        waits.push(pace(now + gap));
+        now += gap + (waits.at(-1) as number);
+        return now;
+      });
+      expect(waits.slice(0, 5).every((wait) => wait === 0)).toBe(true);
+      expect(Math.max(...waits)).toBeLessThanOrEqual(10);
+      for (const [from, start] of times.entries()) {
+        expect(times.slice(from).every((time, count) => count + 1 <= 5 + (time - start) / 10)).toBe(true);
+      }
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});
