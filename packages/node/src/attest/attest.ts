@@ -14,12 +14,15 @@ export interface AttestOptions {
 
 async function measure(subject: Subject, home: string | undefined): Promise<Program | null> {
   try {
-    const { path, source, signer, argv, folders } = subject.inspect();
+    const { path, source, argv, folders, signer: findSigner } = subject.inspect();
+    const interpreter = isInterpreter(path);
+    // Who signed an interpreter says nothing about its script.
+    const signer = interpreter ? undefined : findSigner?.();
     const script = scriptOf(path, argv, folders);
     const hash = await hashImage(source, path, home);
     // Everything above was looked up by pid, so it counts only if the pid has not changed hands.
     if (!subject.isSame()) return null;
-    return { path, hash, interpreter: isInterpreter(path), ...(signer && { signer }), ...(script && { script }) };
+    return { path, hash, interpreter, ...(signer && { signer }), ...(script && { script }) };
   } catch {
     return null;
   }

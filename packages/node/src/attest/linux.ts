@@ -2,7 +2,7 @@ import { fstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { constants, userInfo } from 'node:os';
 import koffi from 'koffi';
 import { processStat } from './ancestor.js';
-import { descriptorOf, type Platform, type ProcessFacts, type Subject } from './platform.js';
+import { descriptorOf, launchFolders, type Platform, type ProcessFacts, type Subject } from './platform.js';
 
 // From asm-generic/socket.h and poll.h.
 const SOL_SOCKET = 1;
@@ -15,14 +15,12 @@ const readList = (file: string): string[] => readFileSync(file, 'utf8').split('\
 function inspect(pid: number): ProcessFacts {
   const source = `/proc/${pid}/exe`;
   const link = readlinkSync(source);
-  // The working folder may have changed since the script was named, and PWD is usually where it was.
-  const launchedIn = readList(`/proc/${pid}/environ`).filter((entry) => entry.startsWith('PWD=/'));
   return {
     // An image that was updated in place keeps running, and the kernel marks its old name.
     path: statSync(source).nlink === 0 ? link.replace(/ \(deleted\)$/, '') : link,
     source,
     argv: readList(`/proc/${pid}/cmdline`),
-    folders: [readlinkSync(`/proc/${pid}/cwd`), ...launchedIn.map((entry) => entry.slice('PWD='.length))],
+    folders: launchFolders(readlinkSync(`/proc/${pid}/cwd`), readList(`/proc/${pid}/environ`)),
   };
 }
 

@@ -8,7 +8,8 @@ export interface ProcessFacts {
   path: string;
   /** What to open in order to read that image. */
   source: string;
-  signer?: string;
+  /** Checks the image's signature, which is slow. */
+  signer?(): string | undefined;
   argv: string[];
   /** Where its relative paths may start from, the likeliest first. */
   folders: string[];
@@ -37,11 +38,22 @@ export interface Platform {
 /** Loads this system's foreign calls. Nothing loads koffi before this. */
 export async function loadPlatform(system: NodeJS.Platform = process.platform): Promise<Platform> {
   if (system === 'linux') return (await import('./linux.js')).createLinux();
+  if (system === 'darwin') {
+    return (await import('./macos.js')).createMacOs((await import('./macos-calls.js')).loadMacCalls());
+  }
+  if (system === 'win32') {
+    return (await import('./windows.js')).createWindows((await import('./windows-calls.js')).loadWindowsCalls());
+  }
   throw new GenkanError(
     'NOT_CONNECTED',
     `Genkan cannot tell which program is calling on ${system}.`,
     'Use Linux, macOS or Windows.',
   );
+}
+
+/** The working folder may have changed since a script was named, and PWD is usually where it was. */
+export function launchFolders(working: string, environment: readonly string[]): string[] {
+  return [working, ...environment.filter((entry) => entry.startsWith('PWD=/')).map((entry) => entry.slice(4))];
 }
 
 /** Node has no public way to a socket's descriptor. */

@@ -9,5 +9,5 @@ export interface Transport {
 }
 
 export async function loadTransport(): Promise<Transport> {
-  return unixSocket;
+  return process.platform === 'win32' ? (await import('./named-pipe.js')).createNamedPipe() : unixSocket;
 }
