@@ -1,12 +1,12 @@
-import koffi from 'koffi';
+import koffi, { type LibraryHandle } from 'koffi';
 
 /** A `HANDLE` or an address. Only 64-bit Windows is supported. */
 export type Handle = number | bigint;
 
 /** The libraries that are called, with the two of libuv's functions that turn handles into descriptors and back. */
 export function loadWin32(): {
-  kernel32: koffi.LibraryHandle;
-  advapi32: koffi.LibraryHandle;
+  kernel32: LibraryHandle;
+  advapi32: LibraryHandle;
   handleOf(fd: number): Handle;
   descriptorFor(handle: Handle): number;
   closeHandle(handle: Handle): void;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type BrokerFrame, brokerFrameSchema, GenkanError, type HostFrame, LIMITS } from '@genkan/core';
 import type { Identity } from '../attest/identity.js';
 import type { Channel } from './channel.js';
-import { type Line, parseJson } from './lines.js';
+import { type Line, parseJson, tooLarge } from './lines.js';
 import { createPacer } from './rate.js';
 
 /** A broker that was attested and has attached. Whether its client is admitted is for the host to decide. */
@@ -19,9 +19,6 @@ export interface BridgeConnection {
   /** Ends the connection. An error settles the broker's calls in flight. */
   close(error?: GenkanError): void;
 }
-
-export const tooLarge = (what: string, bytes: number): GenkanError =>
-  new GenkanError('TOO_LARGE', `The ${what} is larger than ${Math.floor(bytes / 1024)} KiB.`, 'Split it into parts.');
 
 /** A valid frame, or the answer that the line gets instead. */
 export function readBrokerLine(line: Line): { frame: BrokerFrame } | { answer: HostFrame } {

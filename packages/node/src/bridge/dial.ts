@@ -3,10 +3,9 @@ import { attestPeer } from '../attest/attest.js';
 import type { Identity } from '../attest/identity.js';
 import { isInstalledProgram } from '../attest/installed.js';
 import { type Channel, openChannel } from './channel.js';
-import { tooLarge } from './connection.js';
 import type { BridgeEndpoint } from './endpoints.js';
 import { expectFrame, greetHost, handshakeFailed, withinDeadline } from './handshake.js';
-import { parseJson } from './lines.js';
+import { parseJson, tooLarge } from './lines.js';
 import { loadTransport } from './transport.js';
 
 /** Options for {@link dialBridge}. */

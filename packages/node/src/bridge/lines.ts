@@ -1,3 +1,5 @@
+import { GenkanError } from '@genkan/core';
+
 const NEWLINE = 0x0a;
 /** Enough of an oversized line to see which request it was. */
 const EDGE_BYTES = 256;
@@ -70,3 +72,6 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export const tooLarge = (what: string, bytes: number): GenkanError =>
+  new GenkanError('TOO_LARGE', `The ${what} is larger than ${Math.floor(bytes / 1024)} KiB.`, 'Split it into parts.');

@@ -1,5 +1,6 @@
 import { type EventEmitter, once } from 'node:events';
 import { GenkanError, isToolEnabled, LIMITS, parseArguments, refusals, type ToolDefinition } from '@genkan/core';
+import { tooLarge } from '../bridge/lines.js';
 import type { Gate } from './gate.js';
 import type { Hosts } from './hosts.js';
 import type { Remote, SessionName } from './remote.js';
@@ -38,9 +39,21 @@ function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Promise<unk
   });
 }
 
+function checkSendable(args: unknown): void {
+  let json: string;
+  try {
+    json = JSON.stringify(args) ?? '';
+  } catch (cause) {
+    throw new GenkanError('INVALID_ARGUMENT', 'The arguments are not JSON.', 'Send plain values.', { cause });
+  }
+  if (Buffer.byteLength(json) > LIMITS.requestBytes) throw tooLarge('call', LIMITS.requestBytes);
+}
+
 /** Takes a call through the broker's own checks to the browser that it is for. */
 export function createCaller({ definitions, gate, hosts, changes }: CallerParts): (call: Call) => Promise<unknown> {
   const tabs = new Map<number, Set<string>>();
+  /** An extension's own tool is still a tool while its browser restarts. */
+  const customNames = new Set<string>();
 
   const customTool = (name: string): { timeoutMs: number } | undefined =>
     hosts.remotes.flatMap(({ browser }) => browser.tools.custom).find((tool) => tool.name === name);
@@ -107,8 +120,10 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
     const definition = definitions.get(tool);
     // The extension parses the arguments again by its own definition, so it is sent them as they came.
     const address = addressOf(tool, definition ? parseArguments(definition, args) : args);
+    checkSendable(args);
     await unlessAborted(hosts.connect(), signal);
-    if (!definition && !customTool(tool)) throw refusals.unknownTool(tool);
+    if (customTool(tool)) customNames.add(tool);
+    if (!definition && !customNames.has(tool)) throw refusals.unknownTool(tool);
     if (tool === 'list_browsers') return listBrowsers(call);
 
     const remote = await awaitHost(signal, () => find(address, call));

@@ -1,4 +1,4 @@
-import { type BrokerFrame, GenkanError, type HostFrame, refusals } from '@genkan/core';
+import { GenkanError, type HostFrame, refusals } from '@genkan/core';
 import type { BridgeLink } from '../bridge/dial.js';
 
 /** The browser enforces a call's deadline. The broker's own comes this much later, for a browser that has hung. */
@@ -36,18 +36,10 @@ interface Pending {
   waiting(prompt: string | null): void;
 }
 
-function sendCall(link: BridgeLink, frame: BrokerFrame): void {
-  try {
-    link.send(frame);
-  } catch (cause) {
-    if (cause instanceof GenkanError) throw cause;
-    throw new GenkanError('INVALID_ARGUMENT', 'The arguments are not JSON.', 'Send plain values.', { cause });
-  }
-}
-
 export function createRemote(link: BridgeLink, onChange: () => void): Remote {
   const pending = new Map<number, Pending>();
-  const sessions = new Set<string>();
+  /** Each session that was announced, and whether the host can be taken to have accepted it. */
+  const sessions = new Map<string, boolean>();
   let browser = link.browser;
   let farewell: GenkanError | undefined;
   let nextId = 0;
@@ -66,12 +58,15 @@ export function createRemote(link: BridgeLink, onChange: () => void): Remote {
     else if (frame.type === 'browser') {
       browser = frame;
       onChange();
+    } else {
+      // A fault does not say which session was refused, so each is announced again before its next call.
+      for (const id of sessions.keys()) sessions.set(id, false);
     }
   }
 
   function openSession({ id, label }: SessionName): void {
-    if (sessions.has(id)) return;
-    sessions.add(id);
+    if (sessions.get(id)) return;
+    sessions.set(id, true);
     link.send({ type: 'session_open', session: id, label });
   }
 
@@ -81,7 +76,7 @@ export function createRemote(link: BridgeLink, onChange: () => void): Remote {
       if (farewell) throw farewell;
       const id = nextId++;
       openSession(session);
-      sendCall(link, { type: 'call', id, session: session.id, tool, args });
+      link.send({ type: 'call', id, session: session.id, tool, args });
 
       let backstop: NodeJS.Timeout | undefined;
       const settling =
