@@ -39,7 +39,7 @@ async function underWine(nodeExe, scratch) {
   // Node under Wine cannot use a Unix socket or pipe as its output, but it can use a file.
   const log = join(scratch, 'log');
   const command =
-    'wine "$0" "$1" </dev/null >"$2" 2>&1; status=$?; cat "$2"; wineserver -k; wineserver -w; exit $status';
+    'wine winecfg -v win10; wine "$0" "$1" </dev/null >"$2" 2>&1; status=$?; cat "$2"; wineserver -k; wineserver -w; exit $status';
   const [status] = await once(spawn('sh', ['-c', command, nodeExe, script, log], { env, stdio: 'inherit' }), 'exit');
   process.exitCode = status ?? 1;
 }
