@@ -89,6 +89,7 @@ export async function launchChromium({ profile, extension, headless, browserArgs
   try {
     await devtools.send('Browser.getVersion');
   } catch (cause) {
+    killGroup();
     await exited;
     throw new Error(`${program} did not start. Set GENKAN_CHROMIUM to another browser, or mend this:\n${log}`, {
       cause,

@@ -1,6 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 
+const COMMAND_MS = 50_000;
+
 interface Message {
   id?: number;
   sessionId?: string;
@@ -51,7 +53,13 @@ export class DevTools extends EventEmitter {
     if (this.#closed) return Promise.reject(new GoneError('The browser has closed.'));
     const id = ++this.#lastId;
     this.#output.write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
-    return new Promise((resolve, reject) => this.#pending.set(id, { method, sessionId, resolve, reject }));
+    let deadline: NodeJS.Timeout;
+    return new Promise<Result>((resolve, reject) => {
+      this.#pending.set(id, { method, sessionId, resolve, reject });
+      const giveUp = (): void =>
+        reject(new Error(`The browser never answered ${method} ${JSON.stringify(params).slice(0, 300)}`));
+      deadline = setTimeout(giveUp, COMMAND_MS);
+    }).finally(() => clearTimeout(deadline));
   }
 
   #receive({ id = 0, sessionId, method, params, result, error }: Message): void {

@@ -35,6 +35,8 @@ export function readView(screen: Screen): Promise<View> {
         port.onDisconnect.addListener(() =>
           reject(new Error(chrome.runtime.lastError?.message ?? 'The worker hung up.')),
         );
+        // Chrome can lose a port that was opened while the worker was being installed.
+        setTimeout(() => reject(new Error('The worker sent no view.')), 5000);
         port.onMessage.addListener((view) => {
           resolve(view);
           port.disconnect();
