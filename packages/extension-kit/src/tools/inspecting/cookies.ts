@@ -77,7 +77,7 @@ export const cookieGet = implement(
   },
   {
     ...tabNeeds,
-    async inspect(context): Promise<Intent<string[]>> {
+    async inspect(context: Context): Promise<Intent<string[]>> {
       const plan = await addressesOf(context);
       return { destination: webOrigin(plan[0]), plan };
     },

@@ -43,7 +43,7 @@ export const pageNavigate = implement(
   },
   {
     ...tabNeeds,
-    async inspect(context) {
+    async inspect(context: ToolContext<{ url: string; tabId?: number }>) {
       // A tab that cannot be used is refused before the person is asked about the site.
       if (context.input.tabId !== undefined) await ownTab(context);
       return toAddress(context);

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { maskUrl, maskWith, namesCredential } from './credentials.js';
+import { encodeValue } from './encode-value.js';
+import { formatValue } from './format-value.js';
+import { lastLines } from './lines.js';
+
+const seeded = { seed: 5, numRuns: 200 };
+const show = (value: unknown, maxValues = 10_000) => formatValue(encodeValue(value, maxValues), (text) => text);
+
+test('JSON comes out as the same JSON', () => {
+  fc.assert(
+    fc.property(fc.jsonValue({ maxDepth: 6 }), (value) => {
+      expect(JSON.parse(show(value))).toEqual(value);
+    }),
+    seeded,
+  );
+});
+
+test('any value is encoded as plain JSON and written on one line', () => {
+  const anything = fc.anything({
+    withBigInt: true,
+    withDate: true,
+    withMap: true,
+    withSet: true,
+    withTypedArray: true,
+  });
+  fc.assert(
+    fc.property(anything, (value) => {
+      const encoded = encodeValue(value, 1000);
+      expect(JSON.parse(JSON.stringify(encoded))).toEqual(encoded);
+      expect(show(value)).not.toContain('\n');
+    }),
+    seeded,
+  );
+});
+
+test('a shared value is no cycle, a getter may throw, and size is bounded', () => {
+  const shared = { a: 1 };
+  expect(show([shared, shared])).toBe('[{"a":1},{"a":1}]');
+  expect(show(Object.defineProperty({}, 'a', { enumerable: true, get: () => JSON.parse('') }))).toBe(
+    '{"a":[unreadable]}',
+  );
+  expect(show(new Array(1e9), 3)).toBe('[undefined,undefined,[more]]');
+});
+
+test('a known secret is masked although quoting would alter it', () => {
+  expect(formatValue(encodeValue(['my "quoted" secret'], 10), maskWith(['my "quoted" secret']))).toBe('["[masked]"]');
+});
+
+test('credentials are known by name, and ordinary names are not', () => {
+  const secret = ['accessToken', 'sb-auth-token', 'API_KEY', 'password', 'X-Amz-Signature', 'session_id'];
+  expect(secret.filter(namesCredential)).toEqual(secret);
+  expect(['author', 'theme', 'compass', 'tokenizer', 'design', 'key'].filter(namesCredential)).toEqual([]);
+});
+
+test('an address loses its credentials, however they are encoded', () => {
+  expect(maskUrl('https://me:pw@a.test/x?q=open+sesame%21&token=1&n=2#access', maskWith(['open sesame!']))).toBe(
+    'https://a.test/x?q=[masked]&token=[masked]&n=2',
+  );
+});
+
+test('the last lines are kept, and the rest are counted', () => {
+  expect(lastLines(['a', 'b', 'c', 'c'], { limit: 2 }, 'limit')).toBe('(1 earlier left out: use limit)\nb\nc ×2');
+});
