@@ -100,7 +100,7 @@ test.each([
   ['the site is forgotten', () => box.setSite(site.origin, null), () => box.setSite(site.origin, 'act')],
   [
     'cdpMode is turned off',
-    () => box.request('policy_restrict', { overlay: { cdpMode: false } }),
+    () => box.request('policy_restrict', { patch: { cdpMode: false } }),
     () => box.setPolicy({ cdpMode: true }),
   ],
   ['the kill switch is thrown', () => box.request('stop', {}), async () => {}],
