@@ -1,4 +1,4 @@
-import { type BrokerFrame, type FromExtension, GenkanError, LIMITS } from '@genkan/core';
+import { type BrokerFrame, type FromExtension, GenkanError, isDeeperThan, LIMITS } from '@genkan/core';
 import type { BridgeConnection } from '../bridge/connection.js';
 import type { HostContext } from './context.js';
 
@@ -31,11 +31,6 @@ export interface Flights {
   abort(flight: Flight, error: GenkanError): void;
 }
 
-function nestsWithin(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return true;
-  return depth > 0 && Object.values(value).every((inner) => nestsWithin(inner, depth - 1));
-}
-
 export function createFlights({ send, audit }: HostContext): Flights {
   const byId = new Map<number, Flight>();
   const byConnection = new WeakMap<BridgeConnection, Map<number, Flight>>();
@@ -61,7 +56,7 @@ export function createFlights({ send, audit }: HostContext): Flights {
 
     start(origin, session, sequence) {
       const { call, connection } = origin;
-      if (!nestsWithin(call.args, LIMITS.valueDepth)) {
+      if (isDeeperThan(LIMITS.valueDepth, call.args)) {
         throw new GenkanError('TOO_LARGE', `The arguments nest deeper than ${LIMITS.valueDepth}.`, 'Flatten them.');
       }
       const flight = { ...origin, id: ++lastId };
