@@ -6,21 +6,21 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { nativeHostName } from '@genkan/core';
-import { dialBridge, findBridges, listConnectedBrowsers, openTrustStore } from '@genkan/node';
-import { startSandbox } from 'genkan/testing';
+import { dialBridge, findBridges, listConnectedBrowsers, openTrustStore, type TrustStore } from '@genkan/node';
+import { type Sandbox, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { connectMcp, serve } from '../support/index.js';
+import { connectMcp, type Mcp, type Site, serve } from '../support/index.js';
 import { genkan, genkanOnTerminal, poll, withPasskey } from './support/person.js';
 import { startPinnedHost } from './support/stand-in.js';
 
 const SHOP = `<title>Shop</title><p>Basket</p><button onclick="fetch('/pay')">Pay</button>
   <script>document.cookie = 'cart=1'; localStorage.cart = '1';</script>`;
 
-let site;
-let elsewhere;
-let box;
-let mcp;
-let trust;
+let site: Site;
+let elsewhere: Site;
+let box: Sandbox;
+let mcp: Mcp;
+let trust: TrustStore;
 
 beforeAll(async () => {
   [site, elsewhere] = await Promise.all([serve({ '/': SHOP, '/pay': '' }), serve({ '/': '<p>Payslip</p>' })]);

@@ -1,16 +1,16 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createBroker, openTrustStore } from '@genkan/node';
-import { startSandbox } from 'genkan/testing';
+import { type Broker, createBroker, openTrustStore, type TrustStore } from '@genkan/node';
+import { type Sandbox, type Screen, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { serve } from '../support/index.js';
+import { type Site, serve } from '../support/index.js';
 import { genkan, poll, touch, withPasskey } from './support/person.js';
 
-let site;
-let box;
-let broker;
-let trust;
-let options;
+let site: Site;
+let box: Sandbox;
+let broker: Broker;
+let trust: TrustStore;
+let options: Screen;
 
 beforeAll(async () => {
   site = await serve({ '/': '<title>Shop</title><button>Pay</button>' });

@@ -11,8 +11,8 @@ import { openTrustStore } from '@genkan/node';
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { ROOT } from '../support/paths.js';
-import { tempHome } from './support/home.js';
+import { CLI, ROOT } from '../support/paths.js';
+import { household, tempHome } from './support/home.js';
 
 const run = promisify(execFile);
 const folder = mkdtempSync(join(tmpdir(), 'genkan-'));
@@ -67,6 +67,16 @@ test('8 writers at once lose no change, and a reader never sees half a record', 
   expect(trust.read().policy.disabledTools).toHaveLength(320);
   expect(trust.audit.read()).toHaveLength(320);
   expect(damage).toEqual([]);
+});
+
+test('when no file can grow, a change fails whole, and a kill still lands', async () => {
+  const { trust, home } = await household();
+  const before = trust.read();
+  const starved = ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, CLI];
+  const genkan = (...args) => run('/bin/sh', [...starved, ...args], { env: { GENKAN_HOME: home } });
+  await expect(genkan('lang', 'set', 'zh_CN')).rejects.toThrow('could not be written');
+  await genkan('kill');
+  expect(trust.read()).toEqual({ ...before, killed: true });
 });
 
 test('4 writers of the audit log lose no record across a rotation, and neither does a follower', async () => {

@@ -1,9 +1,9 @@
-import { linkSync, lstatSync, renameSync, watch } from 'node:fs';
+import { constants, fsyncSync, linkSync, lstatSync, readFileSync, renameSync, watch, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { GenkanError, LIMITS } from '@genkan/core';
 import { ensurePrivateDirectory } from './home.js';
 import { openFileLock } from './lock.js';
-import { readPrivateFile, writePrivateFile } from './private-file.js';
+import { readPrivateFile, withPrivateFile, writePrivateFile } from './private-file.js';
 import { damagedState, emptyRecord, parseRecord, stateOf, type TrustRecord, type TrustState } from './record.js';
 
 const NAME = 'trust.json';
@@ -28,6 +28,16 @@ export interface RecordFile {
 }
 
 const serialise = (record: TrustRecord): string => `${JSON.stringify(record)}\n`;
+
+/** Sets the latch without needing a free block: `true` and a space take the place of `false`. */
+function killInPlace(path: string): void {
+  withPrivateFile(path, constants.O_RDWR, (fd) => {
+    const latch = /"killed"\s*:\s*(?=false)/.exec(readFileSync(fd, 'latin1'));
+    if (!latch) throw new Error('it has no latch');
+    writeSync(fd, 'true ', latch.index + latch[0].length);
+    fsyncSync(fd);
+  });
+}
 
 /** Opens the record of one home. */
 export function openRecordFile(home: string): RecordFile {
@@ -112,7 +122,13 @@ export function openRecordFile(home: string): RecordFile {
           const hint = 'Remove clients, passkeys or sites that are not in use. Nothing was changed.';
           throw new GenkanError('TOO_LARGE', `The trust record would pass its limit of ${maxBytes} bytes.`, hint);
         }
-        write(after);
+        try {
+          write(after);
+        } catch (error) {
+          // A full disk must not keep the person from stopping.
+          if (!loaded?.text || after !== serialise({ ...record, killed: true })) throw error;
+          killInPlace(path);
+        }
         written?.(next, record);
       }),
 
