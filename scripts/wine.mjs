@@ -71,9 +71,12 @@ async function check(scratch) {
   assert.deepEqual(JSON.parse(parent), self);
   console.log("ok: a child finds this process through stdin's pipe");
 
+  const { default: koffi } = await import('koffi');
   const { publisherOf } = await import('../packages/node/dist/attest/authenticode.js');
-  assert.equal(publisherOf(script), undefined);
-  console.log(`ok: an unsigned file has no publisher; this node.exe has ${publisherOf(process.execPath) ?? 'none'}`);
+  assert.equal(publisherOf(koffi, script), undefined);
+  console.log(
+    `ok: an unsigned file has no publisher; this node.exe has ${publisherOf(koffi, process.execPath) ?? 'none'}`,
+  );
 
   const broker = await genkan.createBroker({ home: scratch });
   const child = spawn(process.execPath, [script, 'host', scratch], { stdio: ['pipe', 'pipe', 'inherit'] });

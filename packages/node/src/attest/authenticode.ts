@@ -1,4 +1,4 @@
-import koffi from 'koffi';
+import type { Koffi } from './native.js';
 
 // From softpub.h, wintrust.h and wincrypt.h.
 const GENERIC_VERIFY_V2 = Buffer.from('6bc5aa0044cdd0118cc200c04fc295ee', 'hex');
@@ -19,7 +19,7 @@ const FILE = { size: 32, path: 8 };
 const CERTIFICATE = 8;
 
 /** The publisher in a file's embedded signature, if Windows trusts it. Revocation is not checked: that needs a network. */
-export function publisherOf(path: string): string | undefined {
+export function publisherOf(koffi: Koffi, path: string): string | undefined {
   const wintrust = koffi.load('wintrust.dll');
   const verify = wintrust.func('int32_t WinVerifyTrust(intptr_t, void *, void *)');
   const providerOf = wintrust.func('void *WTHelperProvDataFromStateData(uint64_t)');

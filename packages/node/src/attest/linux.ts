@@ -1,7 +1,7 @@
 import { fstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { constants, userInfo } from 'node:os';
-import koffi from 'koffi';
 import { processStat } from './ancestor.js';
+import type { Koffi } from './native.js';
 import { descriptorOf, launchFolders, type Platform, type ProcessFacts, type Subject } from './platform.js';
 
 // From asm-generic/socket.h and poll.h.
@@ -34,7 +34,7 @@ function byStartTime(pid: number, user: string, started: string): Subject {
   return { pid, user, inspect: () => inspect(pid), isSame: () => processStat(pid).started === started, release() {} };
 }
 
-export function createLinux(): Platform {
+export function createLinux(koffi: Koffi): Platform {
   // The symbols that are already loaded, whichever C library they come from.
   const libc = koffi.load(null);
   const getsockopt = libc.func('int getsockopt(int, int, int, void *, void *)');

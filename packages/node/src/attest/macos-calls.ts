@@ -1,4 +1,4 @@
-import koffi from 'koffi';
+import type { Koffi } from './native.js';
 
 /** `audit_token_t`. Its pid comes with a version, which changes on `exec` and when the pid is used again. */
 export type AuditToken = Uint32Array;
@@ -42,7 +42,7 @@ function must(ok: boolean, call: string): void {
   if (!ok) throw new Error(`${call} failed`);
 }
 
-function loadTeamId(): MacCalls['teamId'] {
+function loadTeamId(koffi: Koffi): MacCalls['teamId'] {
   const core = koffi.load('/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation');
   const security = koffi.load('/System/Library/Frameworks/Security.framework/Security');
   const createData = core.func('void *CFDataCreate(void *, void *, long)');
@@ -91,7 +91,7 @@ function loadTeamId(): MacCalls['teamId'] {
   };
 }
 
-export function loadMacCalls(): MacCalls {
+export function loadMacCalls(koffi: Koffi): MacCalls {
   const system = koffi.load('/usr/lib/libSystem.B.dylib');
   const getsockopt = system.func('int getsockopt(int, int, int, void *, void *)');
   const sysctl = system.func('int sysctl(void *, unsigned int, void *, void *, void *, size_t)');
@@ -133,7 +133,7 @@ export function loadMacCalls(): MacCalls {
       must(pidPath(token, path, path.length) > 0, 'proc_pidpath_audittoken');
       return cString(path);
     },
-    teamId: (token) => loadTeamId()(token),
+    teamId: (token) => loadTeamId(koffi)(token),
     procArgs(pid) {
       const [args, length] = [Buffer.alloc(ARG_MAX), BigUint64Array.of(BigInt(ARG_MAX))];
       must(sysctl(Int32Array.of(CTL_KERN, KERN_PROCARGS2, pid), 3, args, length, null, 0) === 0, 'sysctl');

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { GenkanError } from '@genkan/core';
 import type { Ancestor } from './ancestor.js';
+import { loadNative } from './native.js';
 
 /** What the system says about a running process. */
 export interface ProcessFacts {
@@ -37,12 +38,13 @@ export interface Platform {
 
 /** Loads this system's foreign calls. Nothing loads koffi before this. */
 export async function loadPlatform(system: NodeJS.Platform = process.platform): Promise<Platform> {
-  if (system === 'linux') return (await import('./linux.js')).createLinux();
+  const { default: koffi } = await loadNative('koffi');
+  if (system === 'linux') return (await import('./linux.js')).createLinux(koffi);
   if (system === 'darwin') {
-    return (await import('./macos.js')).createMacOs((await import('./macos-calls.js')).loadMacCalls());
+    return (await import('./macos.js')).createMacOs((await import('./macos-calls.js')).loadMacCalls(koffi));
   }
   if (system === 'win32') {
-    return (await import('./windows.js')).createWindows((await import('./windows-calls.js')).loadWindowsCalls());
+    return (await import('./windows.js')).createWindows((await import('./windows-calls.js')).loadWindowsCalls(koffi));
   }
   throw new GenkanError(
     'NOT_CONNECTED',

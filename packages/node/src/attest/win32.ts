@@ -1,10 +1,11 @@
-import koffi, { type LibraryHandle } from 'koffi';
+import type { LibraryHandle } from 'koffi';
+import type { Koffi } from './native.js';
 
 /** A `HANDLE` or an address. Only 64-bit Windows is supported. */
 export type Handle = number | bigint;
 
 /** The libraries that are called, with the two of libuv's functions that turn handles into descriptors and back. */
-export function loadWin32(): {
+export function loadWin32(koffi: Koffi): {
   kernel32: LibraryHandle;
   advapi32: LibraryHandle;
   handleOf(fd: number): Handle;

@@ -1,5 +1,5 @@
-import koffi from 'koffi';
 import { publisherOf } from './authenticode.js';
+import type { Koffi } from './native.js';
 import { type Handle, loadWin32 } from './win32.js';
 
 /** The pids that the kernel recorded for a pipe. */
@@ -36,8 +36,8 @@ const PATH_CHARS = 32_768;
 /** On 64-bit Windows: the way from `PROCESS_BASIC_INFORMATION` through the PEB to two `UNICODE_STRING`s. */
 const LAYOUT = { basicSize: 48, peb: 8, parameters: 0x20n, folder: 0x38n, commandLine: 0x70n };
 
-export function loadWindowsCalls(): WindowsCalls {
-  const { kernel32, advapi32, handleOf, closeHandle, localFree, must } = loadWin32();
+export function loadWindowsCalls(koffi: Koffi): WindowsCalls {
+  const { kernel32, advapi32, handleOf, closeHandle, localFree, must } = loadWin32(koffi);
   const pipeInfo = kernel32.func('int GetNamedPipeInfo(intptr_t, void *, void *, void *, void *)');
   const serverPid = kernel32.func('int GetNamedPipeServerProcessId(intptr_t, void *)');
   const clientPid = kernel32.func('int GetNamedPipeClientProcessId(intptr_t, void *)');
@@ -116,6 +116,6 @@ export function loadWindowsCalls(): WindowsCalls {
         folder: readText(process, block + LAYOUT.folder),
       };
     },
-    publisher: publisherOf,
+    publisher: (path) => publisherOf(koffi, path),
   };
 }

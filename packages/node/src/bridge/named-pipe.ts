@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import koffi from 'koffi';
+import type { Koffi } from '../attest/native.js';
 import { loadPlatform } from '../attest/platform.js';
 import { type Handle, loadWin32 } from '../attest/win32.js';
 import type { Transport } from './transport.js';
@@ -30,8 +30,8 @@ const BUSY = { tries: 100, pauseMs: 20 };
 const pipeName = (id: string): string => `\\\\.\\pipe\\genkan-${id}`;
 
 /** Node's own pipes have the default access list, and no handle to ask for the peer. So these are made by hand. */
-export function createNamedPipe(): Transport {
-  const { kernel32, advapi32, descriptorFor, closeHandle, localFree, lastError, must } = loadWin32();
+export function createNamedPipe(koffi: Koffi): Transport {
+  const { kernel32, advapi32, descriptorFor, closeHandle, localFree, lastError, must } = loadWin32(koffi);
   const createPipe = kernel32.func(
     'intptr_t CreateNamedPipeW(str16, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, void *)',
   );

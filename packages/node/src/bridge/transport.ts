@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { loadNative } from '../attest/native.js';
 import { unixSocket } from './unix-socket.js';
 
 /** A local byte stream that only this user can open. */
@@ -9,5 +10,6 @@ export interface Transport {
 }
 
 export async function loadTransport(): Promise<Transport> {
-  return process.platform === 'win32' ? (await import('./named-pipe.js')).createNamedPipe() : unixSocket;
+  if (process.platform !== 'win32') return unixSocket;
+  return (await import('./named-pipe.js')).createNamedPipe((await loadNative('koffi')).default);
 }
