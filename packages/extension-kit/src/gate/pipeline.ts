@@ -119,7 +119,7 @@ export class Pipeline {
         return this.#locate(call, tool, input, tab.id);
       }
     }
-    const page = tab && scope === 'page' ? await kit.use(pagesService).open(tab, signal) : undefined;
+    const page = tab && scope === 'page' ? await kit.use(pagesService).open(tab, signal, session) : undefined;
     const missing = (what: string): never => {
       throw new Error(`${name} has the scope ${scope}, and so no ${what}`);
     };
