@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
@@ -43,7 +44,9 @@ function overwrite(path: string, text: string): void {
 /** Opens a settings file for one edit. Throws, with the reason, if it cannot be read or edited safely. */
 export function openSettings(path: string, format: Format): Settings {
   const exists = fs.existsSync(path);
-  const whole = exists ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(path)) : '';
+  const bytes = exists ? fs.readFileSync(path) : Buffer.alloc(0);
+  if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
+  const whole = bytes.toString();
   const bom = whole.startsWith(BOM) ? BOM : '';
   const text = whole.slice(bom.length);
 
