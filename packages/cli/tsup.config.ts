@@ -39,6 +39,7 @@ export default defineConfig([
     esbuildPlugins: [shakeZod],
     esbuildOptions(options) {
       options.mainFields = ['module', 'main'];
+      options.alias = { '@modelcontextprotocol/server/_shims': './mcp-shims.js' };
     },
   },
   {
