@@ -77,11 +77,11 @@ describe('navigating', () => {
 
   test('back, forward and reload work on history that had no gesture', async () => {
     const id = await open('/a');
-    expect((await agent.call('page_back')).text).toContain('no page to go back to');
     await agent.ok('page_navigate', { url: site.url('/b') });
     expect(await agent.ok('page_back')).toContain('"A"');
     expect((await chromeTab(box, id)).url).toBe(site.url('/a'));
     expect(await agent.ok('page_forward')).toContain('"B"');
+    expect((await agent.call('page_forward')).text).toContain('no page to go forward to');
     site.requests.length = 0;
     expect(await agent.ok('page_reload')).toBe('"B"');
     expect(site.requests).toEqual(['GET /b']);

@@ -42,7 +42,9 @@ export function tabEventsService(kit: Kit): TabEvents {
     ({ tabId, frameId, url, documentId, error }: Details): void => {
       if (frameId !== 0) return;
       if ((type === 'committed' || type === 'moved') && tabs.ownerOf(tabId)) loaded.set(tabId, url);
-      events.emit(tabId, { type, url, documentId, error } as TabEvent);
+      // A navigation that was aborted has no document, for which Chrome gives an id of zeros.
+      const hasDocument = /[^0]/.test(documentId ?? '');
+      events.emit(tabId, { type, url, documentId: hasDocument ? documentId : undefined, error } as TabEvent);
     };
   const navigation = chrome.webNavigation;
   navigation.onBeforeNavigate.addListener(relay('started'));

@@ -23,6 +23,8 @@ export interface Move {
   start(): Promise<unknown>;
   /** The address asked for. The reply leaves it out if that is where the tab landed. */
   url?: string;
+  /** Whether a change of address within the document is this move. The old page may be making such changes too. */
+  isInPage?(url: string): boolean;
   /** How long Chrome may take to begin, and the refusal if it does not. */
   unstarted?: { ms: number; error(): GenkanError };
 }
@@ -48,10 +50,9 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
   try {
     signal.throwIfAborted();
     await move.start();
-    // The old page may still be changing its own address, which is not the move that was asked for.
     const hasBegun = (): boolean => {
       const { outcome } = watch.progress;
-      return watch.navigated || (outcome?.type === 'moved' && outcome.url === (move.url ?? outcome.url));
+      return watch.navigated || (outcome?.type === 'moved' && move.isInPage?.(outcome.url) === true);
     };
     if (!(await watch.until(() => hasBegun() || dialog()?.type === 'beforeunload', signal, ms))) throw error();
     await watch.readable(signal);
@@ -90,7 +91,11 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
 
 /** Sends a tab to an address whose origin the caller has gated. */
 export function navigate(context: MoveContext, tab: Tab, url: string): Promise<Landing> {
-  return moveTab(context, tab, { url, start: () => chrome.tabs.update(tab.id, { url }) });
+  return moveTab(context, tab, {
+    url,
+    isInPage: (now) => now === url && url.includes('#'),
+    start: () => chrome.tabs.update(tab.id, { url }),
+  });
 }
 
 /** Opens an address whose origin the caller has gated in a new background tab. The reply starts with the tab's id. */

@@ -17,8 +17,6 @@ export interface Progress {
 
 /** Folds one of Chrome's events into a tab's progress. */
 export function advance(progress: Progress, event: TabEvent): Progress {
-  // The empty page that a new tab starts with is no destination.
-  if ('url' in event && event.url === 'about:blank' && !progress.pending?.startsWith('about:')) return progress;
   switch (event.type) {
     case 'started':
       return { ...progress, pending: event.url };

@@ -82,17 +82,17 @@ export function requestsService(kit: Kit): Requests {
     }
   }
 
-  function follow(taken: number[] = []): void {
+  function follow(): void {
     const inUse = tabs.inUse();
-    for (const tabId of logs.keys()) if (!inUse.has(tabId) || taken.includes(tabId)) logs.delete(tabId);
+    for (const tabId of logs.keys()) if (!inUse.has(tabId)) logs.delete(tabId);
     for (const tabId of inUse) if (!logs.has(tabId)) logs.set(tabId, { requests: [], open: new Map() });
     // Chrome refuses the listeners of an extension that has no site yet.
     listen(inUse.size > 0 && kit.approvedOrigins().length > 0);
   }
   tabs.onChange(follow);
-  kit.on('trustChanged', () => follow());
+  kit.on('trustChanged', follow);
   follow();
-  void Promise.all([tabs.ready, kit.ready]).then(() => follow());
+  void Promise.all([tabs.ready, kit.ready]).then(follow);
 
   return { of: (tabId) => logs.get(tabId)?.requests ?? [], on: listeners.add };
 }

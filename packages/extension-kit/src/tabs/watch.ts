@@ -52,6 +52,7 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
   const popups = new Map<number, string>();
   const downloads = new Set<Download>();
   const waiters = new Set<() => void>();
+  const dialogBefore = debug.dialog(tab.id);
   let progress: Progress = {};
   let document: TabRequest | undefined;
 
@@ -67,6 +68,8 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
 
   const removers = [
     events.on(tab.id, (event) => {
+      // The empty page that a new tab starts with may still be loading.
+      if (!tab.origin && 'url' in event && event.url === 'about:blank') return;
       if (event.type === 'popup') popups.set(event.tabId, event.url);
       if (event.type === 'popup' || event.type === 'started') destinations.add(event.url);
       progress = advance(progress, event);
@@ -105,7 +108,7 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
   }
 
   async function readable(signal: AbortSignal): Promise<void> {
-    const hasDialog = (): boolean => debug.dialog(tab.id) !== undefined;
+    const hasDialog = (): boolean => ![undefined, dialogBefore].includes(debug.dialog(tab.id));
     const isPending = (): boolean => progress.pending !== undefined && !hasDialog();
     const isKnown = (): boolean =>
       progress.outcome?.type !== 'aborted' || downloads.size > 0 || isEmptyStatus(document?.status);

@@ -86,7 +86,7 @@ async function travel(context: ToolContext, delta: -1 | 1): Promise<Landing> {
     });
     if (went?.result === false) throw error();
   }
-  return moveTab(context, tab, { start, unstarted: { ms: HISTORY_MS, error } });
+  return moveTab(context, tab, { start, isInPage: () => true, unstarted: { ms: HISTORY_MS, error } });
 }
 
 const inHistory = { ...tabNeeds, inspect: (): Intent => ({ effect: 'navigate' }) };
