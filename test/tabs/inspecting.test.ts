@@ -1,5 +1,5 @@
 import { type Sandbox, startSandbox } from 'genkan/testing';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connectMcp, type Mcp, type Site, serve } from '../support/index.js';
 import { chromeTab, idOf, inTab, isDebugged, personGoesTo } from './support.js';
 
@@ -50,7 +50,7 @@ describe('a page that logs, stores and fetches as it loads', () => {
   let tabId: number;
   beforeAll(async () => {
     tabId = await open('/logs');
-    await expect.poll(() => outside.requests, { timeout: 10_000 }).toContain('GET /private-path');
+    await vi.waitFor(() => expect(outside.requests).toContain('GET /private-path'), 10_000);
   });
 
   test('console_get has its messages, masked, and none of an unapproved frame', async () => {

@@ -163,16 +163,12 @@ export function debuggerService(kit: Kit): Debugger {
 
   const isAllowed = ({ origin, held }: Attachment): boolean =>
     kit.levelOf(origin) !== undefined && held === kit.policy().cdpMode;
-  function moved({ tabId, frameId, url }: { tabId: number; frameId: number; url: string }): void {
-    const attachment = frameId === 0 ? attachments.get(tabId) : undefined;
-    if (!attachment) return;
+  // Unlike `webNavigation`, this also tells of error pages and of `blob:` addresses.
+  chrome.tabs.onUpdated.addListener((tabId, { url }) => {
+    const attachment = attachments.get(tabId);
+    if (!attachment || url === undefined) return;
     attachment.origin = webOrigin(url);
     if (!isAllowed(attachment)) void letGo((other) => other === attachment);
-  }
-  chrome.webNavigation.onCommitted.addListener(moved);
-  chrome.webNavigation.onErrorOccurred.addListener((details) => {
-    // Any other failure puts an error page in the tab.
-    if (details.error !== 'net::ERR_ABORTED') moved(details);
   });
 
   kit.on('sessionClosed', (sessionId) => letGo(({ sessions }) => sessions.has(sessionId)));

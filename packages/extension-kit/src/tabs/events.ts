@@ -58,6 +58,11 @@ export function tabEventsService(kit: Kit): TabEvents {
   navigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
     events.emit(sourceTabId, { type: 'popup', tabId, url }),
   );
+  // `webNavigation` says nothing of these.
+  chrome.tabs.onUpdated.addListener((tabId, { url }) => {
+    if (!url?.startsWith('blob:')) return;
+    for (const type of ['committed', 'parsed'] as const) events.emit(tabId, { type, url, documentId: url });
+  });
   chrome.tabs.onRemoved.addListener((tabId) => {
     loaded.delete(tabId);
     events.emit(tabId, { type: 'closed' });

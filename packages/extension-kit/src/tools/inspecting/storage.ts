@@ -9,10 +9,11 @@ type Area = 'local' | 'session';
 
 const MAX_VALUES = 5000;
 
-function readStorage({ areas, key }: { areas: Area[]; key: string | null }): [Area, string, string][] {
+function readStorage({ areas, key }: { areas: Area[]; key?: string }): [Area, string, string][] {
   return areas.flatMap((area) => {
     const storage = area === 'local' ? localStorage : sessionStorage;
-    const names = key === null ? Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '') : [key];
+    const names =
+      key === undefined ? Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? '') : [key];
     return names.sort().flatMap((name): [Area, string, string][] => {
       const value = storage.getItem(name);
       return value === null ? [] : [[area, name, value]];
@@ -33,7 +34,7 @@ function storedText(name: string, value: string, mask: Mask): string {
 
 export const storageGet = implement(browserTool('storage_get'), async ({ kit, input, page }) => {
   const areas: Area[] = input.type ? [input.type] : ['local', 'session'];
-  const entries = await page.run(readStorage, { areas, key: input.key ?? null });
+  const entries = await page.run(readStorage, { areas, key: input.key });
   const mask = maskWith(kit.secrets());
   const lines = entries
     // Asking for a key that is itself a secret must not confirm a guess.
