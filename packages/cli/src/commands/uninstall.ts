@@ -5,7 +5,7 @@ import { GenkanError } from '@genkan/core';
 import { readInstallation, uninstallHost } from '@genkan/node';
 import { knownAgents } from '../agents/agents.js';
 import { serverFor, unconfigureAgent } from '../agents/configure.js';
-import { appFolder, appProgram, isStableCopy } from '../setup/stable-copy.js';
+import { appProgram, removeProgram } from '../setup/stable-copy.js';
 import { askYesNo } from '../terminal/ask.js';
 import { say } from '../terminal/output.js';
 import { openTrust } from '../trust.js';
@@ -23,7 +23,6 @@ const OUR_FILES: [folder: string, names: RegExp][] = [
 ];
 
 function removeOurFiles(home: string): void {
-  if (isStableCopy(home)) rmSync(appFolder(home), { recursive: true });
   for (const [name, ours] of OUR_FILES) {
     const folder = join(home, name);
     if (!existsSync(folder)) continue;
@@ -54,6 +53,7 @@ export async function uninstall({ yes }: { yes?: boolean }): Promise<void> {
   if (damage) say('The trust record is unreadable, so a key named "genkan" may remain in the credential store.');
   for (const place of await uninstallHost({ home })) say(`Removed the host manifest from ${place}.`);
 
+  removeProgram(home);
   removeOurFiles(home);
   if (existsSync(home)) say(`Kept ${home}, for the files in it that are not Genkan's.`);
   say('Genkan is uninstalled. Remove its extension on chrome://extensions.');

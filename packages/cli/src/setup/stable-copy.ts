@@ -17,7 +17,8 @@ export const appProgram = (home: string): string => join(appFolder(home), ENTRY)
 export const appExtension = (home: string): string => join(appFolder(home), 'extension');
 
 /** Marks the folder as ours, so that nobody's own files are ever pruned or uninstalled. */
-const markPath = (home: string): string => join(appFolder(home), '.genkan');
+const MARK = '.genkan';
+const markPath = (home: string): string => join(appFolder(home), MARK);
 export const isStableCopy = (home: string): boolean => existsSync(markPath(home));
 
 /** The program that is running now. Its chunks all lie beside it. */
@@ -91,7 +92,7 @@ function copyProgram(home: string): boolean {
   let changed = place(join(folder, 'package.json'), Buffer.from(manifest));
   for (const [name, source] of sources) changed = place(join(folder, name), readFileSync(source)) || changed;
   for (const name of filesIn(folder)) {
-    if (!sources.has(name) && !['package.json', '.genkan'].includes(name)) rmSync(join(folder, name));
+    if (!sources.has(name) && !['package.json', MARK].includes(name)) rmSync(join(folder, name));
   }
   return existed && changed;
 }
@@ -100,4 +101,17 @@ function copyProgram(home: string): boolean {
 export async function installProgram(home: string): Promise<{ installation: Installation; upgraded: boolean }> {
   const upgraded = copyProgram(home);
   return { installation: await installHost({ home, program: appProgram(home) }), upgraded };
+}
+
+/** Removes the stable copy, if the folder is ours. The mark goes last, so that a failed attempt can be repeated. */
+export function removeProgram(home: string): void {
+  if (!isStableCopy(home)) return;
+  const folder = appFolder(home);
+  try {
+    for (const name of readdirSync(folder)) if (name !== MARK) rmSync(join(folder, name), { recursive: true });
+    rmSync(folder, { recursive: true });
+  } catch (cause) {
+    const message = `${folder} could not be removed: ${GenkanError.wrap(cause).message}`;
+    throw new GenkanError('EXECUTION_FAILED', message, 'Close your browser and agents, and try again.', { cause });
+  }
 }

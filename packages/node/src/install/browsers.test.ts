@@ -24,7 +24,11 @@ test('WSL is named, with the way out', () => {
   ]);
 });
 
-test('the Windows launcher keeps % and & in a path literal', () => {
-  const script = launcherScript('C:\\100% A&B', { runtime: 'C:\\n.exe', program: 'C:\\100% A&B\\g.js' }, 'win32');
-  expect(script).toContain('set "GENKAN_HOME=C:\\100%% A&B"\r\n"C:\\n.exe" "C:\\100%% A&B\\g.js" host %*');
+test('the Windows launcher finds its home by itself, and keeps % and & in a path literal', () => {
+  const script = launcherScript(
+    'C:\\玄関',
+    { runtime: 'C:\\100% A&B\\n.exe', program: 'C:\\玄関\\app\\g.js' },
+    'win32',
+  );
+  expect(script).toContain('set "GENKAN_HOME=%~dp0.."\r\n"C:\\100%% A&B\\n.exe" "%~dp0..\\app\\g.js" host %*');
 });

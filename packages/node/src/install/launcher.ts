@@ -6,8 +6,14 @@ const DROPPED = ['NODE_OPTIONS', 'NODE_PATH'];
 
 const forShell = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
+/** The home, as the batch file in its `bin` finds it without depending on a code page. */
+const BATCH_HOME = '%~dp0..';
+
 /** A Windows path cannot hold a quote, and between quotes a batch file expands only `%`. */
-const forBatch = (text: string): string => `"${text.replaceAll('%', '%%')}"`;
+function forBatch(path: string, home: string): string {
+  const [base, rest] = path.startsWith(`${home}\\`) ? [BATCH_HOME, path.slice(home.length)] : ['', path];
+  return `"${base}${rest.replaceAll('%', '%%')}"`;
+}
 
 /** The script that host manifests name. */
 export function launcherPath(home: string): string {
@@ -27,8 +33,8 @@ export function launcherScript(
       // The lines below are UTF-8. Without `<nul`, chcp would swallow the browser's first message.
       '"%SystemRoot%\\System32\\chcp.com" 65001 >nul <nul',
       ...DROPPED.map((name) => `set "${name}="`),
-      `set ${forBatch(`GENKAN_HOME=${home}`)}`,
-      `${forBatch(runtime)} ${forBatch(program)} host %*`,
+      `set "GENKAN_HOME=${BATCH_HOME}"`,
+      `${forBatch(runtime, home)} ${forBatch(program, home)} host %*`,
       '',
     ].join('\r\n');
   }
