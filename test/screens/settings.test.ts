@@ -25,7 +25,8 @@ afterAll(async () => {
 
 const genkan = async (...args: string[]) =>
   (await promisify(execFile)(process.execPath, [CLI, ...args], { env: { GENKAN_HOME: box.home } })).stdout;
-const shows = (screen: Screen, text: string) => screen.waitFor((text) => document.body.innerText.includes(text), text);
+const shows = (screen: Screen, text: string) =>
+  screen.waitFor((text) => document.body.textContent.includes(text), text);
 const has = (screen: Screen, selector: string, wanted = true) =>
   screen.waitFor((selector, wanted) => !!document.querySelector(selector) === wanted, selector, wanted);
 const action = (name: string) => `[data-action="${name}"]`;
