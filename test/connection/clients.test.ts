@@ -94,7 +94,7 @@ test('a native client is paired by its path', async () => {
     server = "${process.execPath} ${CLI} > ${answers}"
     printf "%s", ENVIRON["REQUESTS"] | server
     fflush(server)
-    system("for try in $(seq 300); do grep content ${answers} && break; sleep 0.1; done")
+    system("for try in $(seq 300); do grep isError ${answers} && break; sleep 0.1; done")
   }`;
   allowClients();
   expect(await output('awk', [program], env({ REQUESTS: requests }))).toMatch(SERVED);

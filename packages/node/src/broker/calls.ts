@@ -107,10 +107,16 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
   async function listBrowsers(call: Call): Promise<unknown> {
     await awaitHost(call.signal, () => hosts.remotes[0] ?? refusals.connectionLost());
     if (hosts.remotes.length === 0 && hosts.failure) throw hosts.failure;
-    const answers = await Promise.allSettled(hosts.remotes.map((remote) => send(remote, call)));
+    const answers = await Promise.allSettled(
+      hosts.remotes.map(async (remote) => {
+        const { browsers } = (await send(remote, call)) as { browsers: object[] };
+        // The host keeps the label, and it is the one that calls are routed by.
+        return browsers.map((entry) => ({ ...entry, label: remote.browser.label }));
+      }),
+    );
     const outputs = answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : []));
     if (outputs.length === 0 && answers[0]?.status === 'rejected') throw answers[0].reason;
-    return { browsers: outputs.flatMap((output) => (output as { browsers: unknown[] }).browsers) };
+    return { browsers: outputs.flat() };
   }
 
   async function run(call: Call): Promise<unknown> {
