@@ -38,6 +38,13 @@ describe('a snapshot', () => {
     ]);
   });
 
+  it('counts text that CSS adds to a name, however many controls there are', async () => {
+    const text =
+      await reader.snapshot(`<style>@media screen { p > .new::after { content: " (" attr(title) ")" } }</style>
+      ${'<p><a href="/" class="new" title="new">Item</a><p><a href="/">Item</a>'.repeat(100)}`);
+    expect(linesOf(text)).toEqual(Array(100).fill(['link "Item (new)" @', 'link "Item" @']).flat());
+  });
+
   it('reads open and closed shadow roots through their slots, and selectors reach in', async () => {
     const text = await reader.snapshot(`<x-a><b slot="s">Slotted</b><i>Unslotted</i></x-a><div id="c"></div><script>
       document.querySelector('x-a').attachShadow({ mode: 'open' }).innerHTML = '<button><slot name="s"></slot></button>';
@@ -188,6 +195,15 @@ describe('waiting', () => {
       'element "Saved as draft 7" @',
       'Gone.',
     ]);
+  });
+
+  it('takes a navigation that the page has just made as the one that is meant', async () => {
+    const next = reader.publish('<title>Next</title>');
+    await reader.open(`<script>addEventListener('poke', () => { location = '${next}' })</script>`);
+    await reader.poke();
+    await expect.poll(() => reader.mcp.ok('tab_list')).toContain('"Next"');
+    expect(await reader.mcp.ok('page_wait_for', { nav: true })).toBe(`Already at ${next} "Next"`);
+    expect((await reader.mcp.call('page_wait_for', { nav: true, timeoutMs: 50 })).text).toMatch(/^TIMEOUT/);
   });
 
   it('follows the tab to its next page', async () => {

@@ -1,5 +1,7 @@
+import { webOrigin } from '@genkan/core';
 import type { Kit } from '../kit.js';
 import { ENGINE_PORT, gatedOrigin } from '../page/protocol.js';
+import { tabsService } from '../tabs/tabs.js';
 import { type Address, Link } from './link.js';
 import { createRefCounter } from './ref-counter.js';
 
@@ -23,11 +25,13 @@ export function addressOf(sender: chrome.runtime.MessageSender | undefined, exte
 }
 
 export function enginesService(kit: Kit): Engines {
+  const tabs = kit.use(tabsService);
   const links = new Map<string, Link>();
   const injections = new Map<string, { link: Promise<Link | undefined>; arrived(): void }>();
   const hooks = { lease: createRefCounter(), keepSecret: (value: string) => kit.keepSecret(value) };
   const keyOf = (tabId: number, frameId: number): string => `${tabId}/${frameId}`;
-  const isAllowed = ({ origin }: Address): boolean => kit.isLive() && kit.levelOf(origin) !== undefined;
+  const isAllowed = ({ origin }: { origin: string | undefined }): boolean =>
+    kit.isLive() && kit.levelOf(origin) !== undefined;
 
   function letGo(which: (address: Address) => boolean): void {
     for (const link of [...links.values()]) if (which(link.address)) link.close();
@@ -47,9 +51,12 @@ export function enginesService(kit: Kit): Engines {
     injection?.arrived();
   });
   // A port closes some time after its document has been replaced.
-  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     const link = links.get(keyOf(tabId, frameId));
     if (link && link.address.documentId !== documentId) link.close();
+    // An agent's own tab is about to be read, so its engine starts while the page loads. A failure is met again then.
+    const isWanted = frameId === 0 && tabs.ownerOf(tabId) !== undefined && isAllowed({ origin: webOrigin(url) });
+    if (isWanted) connect(tabId, frameId).catch(() => {});
   });
   kit.on('trustChanged', () => letGo((address) => !isAllowed(address)));
   kit.on('halted', () => letGo(() => true));
@@ -65,17 +72,19 @@ export function enginesService(kit: Kit): Engines {
     }
   }
 
+  async function connect(tabId: number, frameId: number): Promise<Link | undefined> {
+    const key = keyOf(tabId, frameId);
+    const known = links.get(key) ?? injections.get(key)?.link;
+    if (known) return known;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const link = inject(tabId, frameId, promise);
+    injections.set(key, { link, arrived: resolve });
+    return link;
+  }
+
   return {
     get: (tabId, frameId) => links.get(keyOf(tabId, frameId)),
     inTab: (tabId) => [...links.values()].filter(({ address }) => address.tabId === tabId),
-    async connect(tabId, frameId) {
-      const key = keyOf(tabId, frameId);
-      const known = links.get(key) ?? injections.get(key)?.link;
-      if (known) return known;
-      const { promise, resolve } = Promise.withResolvers<void>();
-      const link = inject(tabId, frameId, promise);
-      injections.set(key, { link, arrived: resolve });
-      return link;
-    },
+    connect,
   };
 }

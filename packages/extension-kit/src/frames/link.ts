@@ -23,6 +23,8 @@ export class Link {
   /** Empty until the document can be read. */
   nonce = '';
   isOpen = true;
+  /** How many tool calls have been given this document. */
+  uses = 0;
   /** The element in the parent document that shows this one, once it is known. */
   hostRef: string | undefined;
   readonly #port: chrome.runtime.Port;

@@ -71,7 +71,10 @@ export function pagesService(kit: Kit): Pages {
           // Chrome's own message can quote the address of a page that is not approved, so it is not passed on.
           failure = error;
         });
-        if (frame && frame.origin === tab.origin) return frame;
+        if (frame && frame.origin === tab.origin) {
+          frame.link.uses++;
+          return frame;
+        }
         await refuseOtherPage(caller);
       }
       throw unreadable(tab, failure);

@@ -11,9 +11,10 @@ const TOKEN_PREFIX = 'genkan-frame-';
 const TOKEN_WAIT_MS = 1000;
 const TOKENS_KEPT = 100;
 
-/** The origin that a frame was asked to load, which it may have left since. */
-export function declaredOrigin(frame: Element): string | undefined {
-  return webOrigin(frame instanceof HTMLObjectElement ? frame.data : (frame as HTMLIFrameElement).src);
+/** The origin that a frame was asked to load, which it may have left since. `null` if it was given content instead. */
+export function declaredOrigin(frame: Element): string | null | undefined {
+  const address = frame instanceof HTMLObjectElement ? frame.data : (frame as HTMLIFrameElement).src;
+  return frame.hasAttribute('srcdoc') || /^(?:data|blob):/.test(address) ? null : webOrigin(address);
 }
 
 /** Where a frame's document is drawn in this viewport, and by how much it is scaled. */

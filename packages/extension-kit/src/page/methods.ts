@@ -22,7 +22,7 @@ export interface ReadParams {
 /** One document as text. Each of its frames is a line `[frame @ref]`. */
 export interface Reading {
   text: string;
-  frames: { ref: string; origin: string | undefined }[];
+  frames: { ref: string; origin: string | null | undefined }[];
 }
 
 export function createReadMethods(engine: Engine) {
@@ -35,6 +35,9 @@ export function createReadMethods(engine: Engine) {
 
     /** Succeeds if this is still the document that the call names. */
     check: (): null => null,
+
+    /** Whether another page led here, by a link, a form or a script. */
+    wasReferred: (): boolean => document.referrer !== '',
 
     async read({ format, ref, controlsOnly, precise: token }: ReadParams): Promise<Reading> {
       engine.working();

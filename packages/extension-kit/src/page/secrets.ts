@@ -16,6 +16,7 @@ const SECRET_WORDS = new RegExp(
 );
 const REVEAL_BUTTON = new RegExp(`(?:show|hide|toggle|reveal).{0,12}(?:${PASSWORD_WORDS})|[隐隱]藏密[码碼]`, 'i');
 const TYPED_INPUTS = new Set(['text', 'tel', 'number', 'password']);
+const TYPED_SELECTOR = 'input:not([type=checkbox], [type=radio], [type=hidden])';
 
 /** How many of a document's secrets are remembered, newest first. */
 const REMEMBERED = 200;
@@ -88,7 +89,8 @@ export class Secrets {
 
   /** Notes the secrets in every field, hidden ones too, because the page may repeat them as text. */
   collect(labels = new Labels()): void {
-    for (const field of document.querySelectorAll('input')) if (field.value) this.isSecret(field, labels);
+    for (const field of document.querySelectorAll<HTMLInputElement>(TYPED_SELECTOR))
+      if (field.value) this.isSecret(field, labels);
   }
 
   /** Tells a worker that has just connected, and so may have restarted. */

@@ -1,7 +1,8 @@
-import { childrenOf, squeeze } from '../dom.js';
+import { childrenOf, shadowRootOf, squeeze } from '../dom.js';
 import { Labels, referenced } from '../labels.js';
 import { NAMED_BY_CONTENT } from '../roles.js';
 import type { Secrets } from '../secrets.js';
+import { GeneratedText } from './generated.js';
 
 const LABELABLE = new Set(['input', 'select', 'textarea', 'button', 'meter', 'progress', 'output']);
 const CAPTION_OF = new Map([
@@ -27,23 +28,11 @@ interface Search {
   withHidden: boolean;
 }
 
-/** The text of `::before` or `::after`, or its alternative text. Icon glyphs are no text. */
-function generated(element: Element, pseudo: string): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (!content.includes('"') || style.display === 'none') return '';
-  let text = '';
-  for (const [token, quoted] of content.matchAll(/\w+\((?:"[^"]*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)) {
-    text = token === '/' ? '' : text + (quoted ?? '');
-  }
-  text = text.replace(/\\[\da-f]{1,6} ?|\p{Co}/gu, ' ').replace(/\\(.)/g, '$1');
-  return style.display === 'inline' ? text : ` ${text} `;
-}
-
 /** Computes accessible names by the W3C's rules. One serves a single call, as it remembers the page's labels. */
 export class Names {
   readonly labels = new Labels();
   readonly secrets: Secrets;
+  readonly #generated = new GeneratedText();
 
   constructor(secrets: Secrets) {
     this.secrets = secrets;
@@ -104,12 +93,15 @@ export class Names {
   }
 
   #content(element: Element, search: Search): string {
-    let text = generated(element, '::before');
+    const tag = element.localName;
+    const isPlain = !element.firstElementChild && tag !== 'slot' && !shadowRootOf(element, tag);
+    if (isPlain) return this.#generated.around(element, element.textContent);
+    let text = '';
     for (const child of childrenOf(element)) {
       if (child instanceof Text) text += child.data;
       else if (child instanceof Element && child !== search.named) text += this.#part(child, search);
     }
-    return text + generated(element, '::after');
+    return this.#generated.around(element, text);
   }
 
   /** What an element adds to the name of another. */

@@ -4,7 +4,9 @@ import { ERROR_CODES } from '@genkan/core';
 const BLANK = /(?!\s)[\p{Cc}\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
 const UNTIDY = /[^ -~]| {2}/;
 const REF_LIKE = /(?<![\p{L}\d!#$%&*])(?=[@＠﹫]\p{DI}*\p{Nd})/gu;
-const OWN_LINE = new RegExp(`^[\\s\\p{DI}]*(?:#+ |\\[[\\p{L}/]|(?:${ERROR_CODES.join('|')}):)`, 'u');
+/** How the lines start that say what an action caused. */
+const EVENTS = '(?:Navigated to|Now at|Already at) https?:|New tab \\d|Download: "|The tab closed';
+const OWN_LINE = new RegExp(`^[\\s\\p{DI}]*(?:#+ |\\[[\\p{L}/]|(?:${ERROR_CODES.join('|')}):|${EVENTS})`, 'u');
 const OWN_LINE_IN_CODE = /^[\s\p{DI}]*(?:\[\/?(?:frame|cut)|```)/u;
 const AFTER_CONTROL = /^ ?(?=(="|(?:checked|disabled|selected|pressed|expanded|collapsed)\b))|^(?![ ,;:)]|\.(?!\d))/;
 const spaceOrEscape = (_match: string, stateLike: string | undefined): string => (stateLike ? ' \\' : ' ');

@@ -6,8 +6,13 @@ import type { Reading, ReadParams } from '../../page/methods.js';
 const FRAME_LINE = /^\[frame @(\d+)\]$/gm;
 
 /** Names a frame that was not read. Its element cannot say where it has gone since, but the browser lists where frames are. */
-function unreadFrame({ caller }: Frame, declared: string | undefined, live: string[], all: Reading['frames']): string {
-  const unclaimed = live.filter((origin) => !all.some((frame) => frame.origin === origin));
+function unreadFrame(
+  { caller }: Frame,
+  declared: string | null | undefined,
+  live: string[],
+  all: Reading['frames'],
+): string {
+  const unclaimed = live.filter((origin) => declared !== null && !all.some((frame) => frame.origin === origin));
   const origins = declared && live.includes(declared) ? [declared] : [...new Set(unclaimed)];
   if (origins.length === 0) return `[frame ${declared ? `${declared}: not loaded` : 'without a web origin: not read'}]`;
   const reason = origins.every((origin) => caller.kit.levelOf(origin)) ? 'not loaded' : 'not approved';

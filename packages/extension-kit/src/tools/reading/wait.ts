@@ -3,6 +3,7 @@ import { descendantsOf, type Frame, pagesService, topFrame } from '../../frames/
 import { unlessGone } from '../../frames/tree.js';
 import type { Caller } from '../../frames/watchdog.js';
 import { implement } from '../../gate/tool.js';
+import { pageLine, showPage } from '../../tabs/describe.js';
 import { tabsService } from '../../tabs/tabs.js';
 import { type TabWatch, WATCH_SERVICES, watchTab } from '../../tabs/watch.js';
 import { readMasked } from './document.js';
@@ -89,6 +90,11 @@ async function waitInPage(
   return undefined;
 }
 
+/** An agent that clicks and then waits for the navigation is often too late for it. That one is the one it means. */
+async function hasJustArrived(top: Frame): Promise<boolean> {
+  return top.caller.tab.owned && top.link.uses === 1 && Boolean(await top.call('wasReferred', {}).catch(unlessGone));
+}
+
 export const pageWaitFor = implement(
   browserTool('page_wait_for'),
   async ({ kit, tab, page, signal, input: { nav, timeoutMs = DEFAULT_WAIT_MS, ...condition } }) => {
@@ -102,7 +108,9 @@ export const pageWaitFor = implement(
     const watch = watchTab(kit, tab);
     try {
       const lines: string[] = [];
-      if (nav) {
+      if (nav && (await hasJustArrived(topFrame(page)))) {
+        lines.push(`Already at ${pageLine(showPage(kit, await chrome.tabs.get(tab.id)))}`);
+      } else if (nav) {
         const hasMoved = await watch.until(() => watch.progress.outcome !== undefined, signal, timeoutMs);
         if (!hasMoved) throw timedOut('There is no new navigation');
         lines.push(...(await watch.lines(signal)));
