@@ -17,6 +17,7 @@ beforeAll(async () => {
     '/logs': `<script>
       console.log('%cHello %s', 'color: red', 'world', { list: [1, NaN], password: 'plain words' });
       console.warn('key ${TOKEN}');
+      localStorage.state = '7f3c9a1b22d04e6f8a5b7c9d0e1f2a3b';
       localStorage.theme = 'dark';
       localStorage.authToken = 'plain words';
       localStorage.user = JSON.stringify({ name: 'Ada', refresh_token: 'plain words' });
@@ -84,7 +85,7 @@ describe('a page that logs, stores and fetches as it loads', () => {
     expect(text).toContain('local "theme"="dark"');
     expect(text).toContain('"name":"Ada"');
     expect(text).toContain('session "note"');
-    expect(text).not.toMatch(/plain words|a1B2/);
+    expect(text).not.toMatch(/plain words|a1B2|7f3c/);
     expect(await agent.ok('storage_get', { type: 'local', key: 'theme' })).toBe('local "theme"="dark"');
   });
 });

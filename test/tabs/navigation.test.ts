@@ -21,6 +21,7 @@ beforeAll(async () => {
     '/script-to-b': '<script>location.replace("/b")</script>',
     '/never': () => {},
     '/slow-image': '<title>Slow</title><img src="/never">Readable',
+    '/slow-script': '<title>Slow</title>Readable<script src="/never"></script>',
     '/empty': (_, response) => response.writeHead(204).end(),
     '/report': (_, response) =>
       response.writeHead(200, { 'content-disposition': 'attachment; filename="report.csv"' }).end('a,b'),
@@ -61,6 +62,10 @@ describe('navigating', () => {
     const id = await open('/slow-image');
     expect(await chromeTab(box, id)).toMatchObject({ title: 'Slow', status: 'loading' });
     expect(await agent.ok('page_navigate', { url: site.url('/a') })).toBe('"A"');
+  });
+
+  test('a script that never arrives holds the reply up only briefly, and that is said', async () => {
+    expect(await agent.ok('page_navigate', { url: site.url('/slow-script') })).toBe('"Slow" (still loading)');
   });
 
   test('an error status, a 204, a download and a network error are each named', async () => {

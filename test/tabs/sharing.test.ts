@@ -1,5 +1,5 @@
 import type { Sandbox } from 'genkan/testing';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectMcp, type Mcp, type Site, serve, startHeaded } from '../support/index.js';
 import { chromeTab, idOf, inTab, isDebugged } from './support.js';
 
@@ -14,6 +14,9 @@ beforeAll(async () => {
     '/work': `<title>Work</title><button id=mark onclick="document.title = 'Marked'">Mark</button>
       <button id=tab onclick="window.open('/help')">Help</button>
       <button id=popup onclick="window.open('${outside.url('/private-path')}', '', 'width=400,height=400')">Sign in</button>`,
+    '/alert': '<title>Alert</title><button id=alert onclick="alert(1)">Alert</button>',
+    '/unsaved':
+      '<title>Unsaved</title><button id=edit onclick="onbeforeunload = (e) => e.preventDefault()">Edit</button>',
     '/help': '<title>Help</title>Help text',
     '/mail': `<title>Mail</title><textarea></textarea><script>document.querySelector('textarea').value = 'Draft ' + Math.random()</script>`,
   });
@@ -63,6 +66,20 @@ test("a tab that a click opens joins the session's group, and the person's tab s
   expect((await agent.call('page_snapshot', { tabId: help })).text).toMatch(/^TAB_NOT_FOUND/);
 });
 
+test('the person works in another window, and keeps the focus there', async () => {
+  await open('/work');
+  const theirs = await box.evaluate(
+    async (url) => (await chrome.windows.create({ url, focused: true }))?.id as number,
+    site.url('/mail?window'),
+  );
+  await vi.waitFor(async () => expect(await box.activeTabUrl()).toBe(site.url('/mail?window')), 10_000);
+  await agent.ok('page_click', { selector: '#tab' });
+  await agent.ok('page_navigate', { url: site.url('/help') });
+  await open('/help');
+  expect(await box.activeTabUrl()).toBe(site.url('/mail?window'));
+  await box.evaluate((id) => chrome.windows.remove(id), theirs);
+});
+
 test("a sign-in popup is the session's, and its origin is gated", async () => {
   await open('/work');
   const reply = await agent.ok('page_click', { selector: '#popup' });
@@ -93,6 +110,35 @@ test("another session's tab is refused, also after the worker restarts, until th
   await expect.poll(() => isDebugged(box, tabId), { timeout: 10_000 }).toBe(false);
   await expect.poll(async () => (await agent.call('page_snapshot', { tabId })).text).toContain('button "Mark"');
   expect(await inTab(box, tabId, 'title')).toBe('Marked');
+});
+
+test('an open alert does not keep the agent from leaving', async () => {
+  const id = await open('/alert');
+  expect((await agent.call('page_click', { selector: '#alert' })).text).toContain('alert');
+  expect(await agent.ok('page_navigate', { url: site.url('/help') })).toBe('"Help"');
+  expect(await inTab(box, id, 'title')).toBe('Help');
+});
+
+test('a page that asks before it is left is reported, and stays until that is answered', async () => {
+  const tabId = await open('/unsaved');
+  await agent.ok('page_click', { selector: '#edit' });
+  expect((await agent.call('tab_close', { tabId })).text).toMatch(/^DIALOG_OPEN/);
+  await agent.ok('page_handle_dialog', { action: 'dismiss' });
+  expect((await agent.call('page_navigate', { url: site.url('/help') })).text).toMatch(/^DIALOG_OPEN/);
+  expect((await chromeTab(box, tabId)).title).toBe('Unsaved');
+  await agent.ok('page_handle_dialog', { action: 'accept' });
+  await expect.poll(async () => (await chromeTab(box, tabId)).title).toBe('Help');
+});
+
+test('a tab that the memory saver discards is listed as it is, stays owned, and reloads when read', async () => {
+  const opened = await open('/help');
+  await box.openUserTab(site.url('/mail'));
+  const tabId = await box.evaluate(async (id) => (await chrome.tabs.discard(id))?.id as number, opened);
+  site.requests.length = 0;
+  expect(await agent.ok('tab_list')).toContain(`${tabId} ${site.url('/help')} "Help" yours`);
+  expect(site.requests).toEqual([]);
+  expect(await agent.ok('page_text')).toContain('Help text');
+  expect(await chromeTab(box, tabId)).toMatchObject({ discarded: false, active: false });
 });
 
 test.each([

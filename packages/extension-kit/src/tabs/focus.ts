@@ -1,6 +1,9 @@
 /** The last two of something: what is in front now, and what was before. */
 type Front = [now?: number, before?: number];
 
+/** A window that came to the front this shortly before its new tab was reported was raised for that tab. */
+const RAISE_MS = 300;
+
 /**
  * Chrome brings a page's new tab or window to the front, even when that page was in the background.
  * @returns a function that undoes this, unless the person was looking at the opener.
@@ -8,6 +11,7 @@ type Front = [now?: number, before?: number];
 export function createFocusKeeper(): (popupId: number, openerId: number) => Promise<void> {
   const tabsInFront = new Map<number, Front>();
   let windowInFront: Front = [];
+  let windowChangedAt = 0;
 
   void chrome.tabs.query({ active: true }).then((tabs) => {
     for (const { id, windowId } of tabs) if (!tabsInFront.has(windowId)) tabsInFront.set(windowId, [id]);
@@ -22,20 +26,22 @@ export function createFocusKeeper(): (popupId: number, openerId: number) => Prom
   chrome.windows.onFocusChanged.addListener((windowId) => {
     if (windowId !== chrome.windows.WINDOW_ID_NONE && windowId !== windowInFront[0]) {
       windowInFront = [windowId, windowInFront[0]];
+      windowChangedAt = Date.now();
     }
   });
 
   return async (popupId, openerId) => {
     const { active, windowId } = await chrome.tabs.get(popupId);
     if (!active) return;
-    const tabBefore = tabsInFront.get(windowId)?.find((id) => id !== popupId);
-    if (tabBefore === openerId) return;
-    if (tabBefore !== undefined) await chrome.tabs.update(tabBefore, { active: true });
+    const frontTabOf = (id: number): number | undefined => tabsInFront.get(id)?.find((tabId) => tabId !== popupId);
+    const [now, before] = windowInFront;
+    const personsWindow = now === windowId && Date.now() - windowChangedAt < RAISE_MS ? before : now;
+    if (frontTabOf(personsWindow ?? windowId) === openerId) return;
 
-    const windowBefore = windowInFront.find((id) => id !== windowId);
-    const isNewWindow = tabBefore === undefined;
-    if (isNewWindow && windowBefore !== undefined && tabsInFront.get(windowBefore)?.[0] !== openerId) {
-      await chrome.windows.update(windowBefore, { focused: true });
+    const tabBefore = frontTabOf(windowId);
+    if (tabBefore !== undefined) await chrome.tabs.update(tabBefore, { active: true });
+    if (personsWindow !== undefined && personsWindow !== windowId) {
+      await chrome.windows.update(personsWindow, { focused: true });
     }
   };
 }

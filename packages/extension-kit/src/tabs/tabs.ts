@@ -1,4 +1,4 @@
-import { GenkanError, webOrigin } from '@genkan/core';
+import { GenkanError, refusals, webOrigin } from '@genkan/core';
 import type { Kit, Session } from '../kit.js';
 import { createBlock } from './block.js';
 import { browsingWindow, createFocusKeeper } from './focus.js';
@@ -139,6 +139,8 @@ export function tabsService(kit: Kit): Tabs {
   async function claim(session: Session, tabId: number): Promise<void> {
     await ready;
     checkFree(session, tabId);
+    // Nothing would ever release a tab that went to a session which has just ended.
+    if (!recent.has(session.id)) throw refusals.cancelled();
     if (!owners.has(tabId)) await own(tabId, { session: session.id, title: session.label || session.client.name });
   }
 
@@ -163,7 +165,7 @@ export function tabsService(kit: Kit): Tabs {
     if (!opener) return;
     const lender = lent.get(sourceTabId);
     if (lender !== undefined) lent.set(tabId, lender);
-    await Promise.all([own(tabId, opener), keepFocus(tabId, sourceTabId).catch(tabGone)]);
+    await Promise.all([own(tabId, opener), lender ?? keepFocus(tabId, sourceTabId).catch(tabGone)]);
   });
   chrome.tabs.onUpdated.addListener(async (tabId, change) => {
     if (change.groupId === undefined) return;

@@ -2,8 +2,7 @@ import { browserTool, webOrigin } from '@genkan/core';
 import type { Cdp, CdpEvent } from '../../debugger/debugger.js';
 import { implement } from '../../gate/tool.js';
 import { tabNeeds } from '../tabs/needs.js';
-import { maskUrl, maskWith } from './credentials.js';
-import { formatValue, type Mask } from './format-value.js';
+import { formatValue, type Mask, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 import {
   copyValue,
@@ -61,7 +60,7 @@ function messageOf({ cdp, worlds }: PageRuntime, { method, params }: CdpEvent, m
   // Chrome's own reports, such as a failed request, name an address and no world.
   const { level, text, url = '', timestamp } = (params as Reported).entry;
   if (level === 'verbose' || url.endsWith('/favicon.ico')) return [];
-  return [{ at: timestamp, level, origin: webOrigin(url), text: () => `${text} ${maskUrl(url, mask)}` }];
+  return [{ at: timestamp, level, origin: webOrigin(url), text: () => `${text} ${url}` }];
 }
 
 /** Chrome keeps a document's last 1,000 messages by itself, so nothing of ours has to be in the page to hear them. */

@@ -2,8 +2,7 @@ import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { cut } from '../../tabs/describe.js';
 import { tabNeeds } from '../tabs/needs.js';
-import { maskWith } from './credentials.js';
-import { formatValue, type Mask } from './format-value.js';
+import { formatValue, type Mask, maskWith } from './format-value.js';
 import { REPLY_CHARS } from './lines.js';
 import { copyValue, type Evaluation, type PageRuntime, type RemoteObject, thrownText, withRuntime } from './runtime.js';
 

@@ -1,7 +1,14 @@
+import { maskText, maskValue } from '@genkan/core';
 import type { Encoded } from './encode-value.js';
 
 /** Masks one string. `name` is the key that it stands under, if any. */
 export type Mask = (text: string, name?: string) => string;
+
+/** Masks by shape, by known value, and by the name that a string stands under. */
+export function maskWith(secrets: readonly string[]): Mask {
+  return (text, name) =>
+    name === undefined ? maskText(text, secrets) : Object.values(maskValue({ [name]: text }, secrets)).join('');
+}
 
 /**
  * Writes an encoded value on one line. What was JSON comes out as JSON. Strings are masked before they are quoted, as an

@@ -1,22 +1,19 @@
-import { browserTool, webOrigin } from '@genkan/core';
+import { browserTool, maskText, webOrigin } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { requestsService, type TabRequest } from '../../tabs/requests.js';
 import { tabNeeds } from '../tabs/needs.js';
-import { maskUrl, maskWith } from './credentials.js';
-import type { Mask } from './format-value.js';
 import { lastLines } from './lines.js';
 
 const TYPE_NAMES: Record<string, string> = { main_frame: 'document', sub_frame: 'frame', xmlhttprequest: 'fetch' };
 
-function requestLine({ method, url, type, status, error, startedAt, endedAt }: TabRequest, mask: Mask): string {
+function requestLine({ method, url, type, status, error, startedAt, endedAt }: TabRequest): string {
   const time = endedAt === undefined ? 'pending' : `${Math.round(endedAt - startedAt)}ms`;
-  return [mask(method), maskUrl(url, mask), status, error, TYPE_NAMES[type] ?? type, time].filter(Boolean).join(' ');
+  return [method, url, status, error, TYPE_NAMES[type] ?? type, time].filter(Boolean).join(' ');
 }
 
 export const networkGet = implement(
   browserTool('network_get'),
   ({ kit, input, tab }) => {
-    const mask = maskWith(kit.secrets());
     // An address is the work of the origin that asked for it, as much as of the one that it names.
     const isApproved = ({ url, initiator }: TabRequest): boolean =>
       [url, webOrigin(initiator) ?? url].every((address) => kit.levelOf(webOrigin(address)));
@@ -24,7 +21,7 @@ export const networkGet = implement(
       .use(requestsService)
       .of(tab.id)
       .filter((request) => isApproved(request) && !request.url.endsWith('/favicon.ico'))
-      .map((request) => requestLine(request, mask));
+      .map((request) => maskText(requestLine(request), kit.secrets()));
     const none =
       lines.length > 0 ? 'No request matches.' : 'No requests to approved sites since you first used this tab.';
     return { text: lastLines(lines, input, 'filter or limit') || none };

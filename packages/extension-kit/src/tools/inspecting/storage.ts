@@ -1,8 +1,7 @@
-import { browserTool, MASK } from '@genkan/core';
+import { browserTool, GenkanError, MASK } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
-import { maskWith, namesCredential } from './credentials.js';
 import { encodeValue } from './encode-value.js';
-import { formatValue, type Mask } from './format-value.js';
+import { formatValue, type Mask, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 
 type Area = 'local' | 'session';
@@ -21,11 +20,16 @@ function readStorage({ areas, key }: { areas: Area[]; key?: string }): [Area, st
   });
 }
 
+/** In a page's text, a long run of letters and digits is an order number or a hash. In storage it is as likely a session. */
+function maskOpaque(text: string): string {
+  return text.replace(/[\w+/=-]{20,}/g, (run) => (/\d/.test(run) && /[a-z]/i.test(run) ? MASK : run));
+}
+
 /** Apps store JSON, and the keys inside it say as much about what is secret as the outer one does. */
 function storedText(name: string, value: string, mask: Mask): string {
-  if (namesCredential(name)) return MASK;
+  if (mask(value, name) === MASK) return JSON.stringify(MASK);
   try {
-    if (/^[[{]/.test(value)) return mask(formatValue(encodeValue(JSON.parse(value), MAX_VALUES), mask));
+    if (/^[[{]/.test(value)) return formatValue(encodeValue(JSON.parse(value), MAX_VALUES), mask);
   } catch {
     // It only began like JSON.
   }
@@ -35,10 +39,19 @@ function storedText(name: string, value: string, mask: Mask): string {
 export const storageGet = implement(browserTool('storage_get'), async ({ kit, input, page }) => {
   const areas: Area[] = input.type ? [input.type] : ['local', 'session'];
   const entries = await page.run(readStorage, { areas, key: input.key });
+  if (!entries)
+    throw new GenkanError(
+      'EXECUTION_FAILED',
+      'This page may not use storage.',
+      'The person may have blocked site data for it.',
+    );
   const mask = maskWith(kit.secrets());
   const lines = entries
     // Asking for a key that is itself a secret must not confirm a guess.
     .filter(([, name]) => input.key === undefined || mask(name) === name)
-    .map(([area, name, value]) => `${area} ${formatValue(name, mask)}=${storedText(name, value, mask)}`);
+    .map(
+      ([area, name, value]) =>
+        `${area} ${formatValue(name, mask)}=${storedText(name, value, (text, key) => maskOpaque(mask(text, key)))}`,
+    );
   return { text: lastLines(lines, { limit: lines.length }, 'key') || 'Nothing is stored.' };
 });

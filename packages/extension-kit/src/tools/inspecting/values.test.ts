@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { maskUrl, maskWith, namesCredential } from './credentials.js';
 import { encodeValue } from './encode-value.js';
-import { formatValue } from './format-value.js';
+import { formatValue, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 
 const seeded = { seed: 5, numRuns: 200 };
@@ -46,18 +45,6 @@ test('a shared value is no cycle, a getter may throw, and size is bounded', () =
 
 test('a known secret is masked although quoting would alter it', () => {
   expect(formatValue(encodeValue(['my "quoted" secret'], 10), maskWith(['my "quoted" secret']))).toBe('["[masked]"]');
-});
-
-test('credentials are known by name, and ordinary names are not', () => {
-  const secret = ['accessToken', 'sb-auth-token', 'API_KEY', 'password', 'X-Amz-Signature', 'session_id'];
-  expect(secret.filter(namesCredential)).toEqual(secret);
-  expect(['author', 'theme', 'compass', 'tokenizer', 'design', 'key'].filter(namesCredential)).toEqual([]);
-});
-
-test('an address loses its credentials, however they are encoded', () => {
-  expect(maskUrl('https://me:pw@a.test/x?q=open+sesame%21&token=1&n=2#access', maskWith(['open sesame!']))).toBe(
-    'https://a.test/x?q=[masked]&token=[masked]&n=2',
-  );
 });
 
 test('the last lines are kept, and the rest are counted', () => {

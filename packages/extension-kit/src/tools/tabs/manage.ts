@@ -1,4 +1,5 @@
 import { browserTool, GenkanError } from '@genkan/core';
+import { debuggerService } from '../../debugger/debugger.js';
 import { SCREENS } from '../../gate/screens.js';
 import { implement } from '../../gate/tool.js';
 import { showPage, showUrl } from '../../tabs/describe.js';
@@ -47,8 +48,11 @@ export const tabClose = implement(
   async ({ kit, session, signal, tab }) => {
     const watch = watchTab(kit, tab);
     try {
+      const isGone = (): boolean => watch.progress.outcome?.type === 'closed';
       const closing = kit.use(tabsService).close(session, tab.id);
-      const isClosed = watch.until(() => watch.progress.outcome?.type === 'closed', signal, CLOSE_MS);
+      const isClosed = watch
+        .until(() => isGone() || kit.use(debuggerService).dialog(tab.id)?.type === 'beforeunload', signal, CLOSE_MS)
+        .then(isGone);
       if (!(await Promise.race([isClosed, closing.then(() => true)]))) {
         throw new GenkanError(
           'DIALOG_OPEN',
