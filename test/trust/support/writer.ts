@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { openTrustStore } from '@genkan/node';
 
 const [job, home, name, count] = process.argv.slice(2);
@@ -12,7 +13,10 @@ if (job === 'restrict') {
   }
 } else if (job === 'audit') {
   const filler = 'x'.repeat(300);
-  for (const kind of names) trust.audit.record({ kind, client: filler, origin: filler, detail: filler });
+  for (const kind of names) {
+    trust.audit.record({ kind, client: filler, origin: filler, detail: filler });
+    await setImmediate();
+  }
 } else {
   const { Entry } = await import('@napi-rs/keyring');
   await trust.mintKey({ store: 'os' });

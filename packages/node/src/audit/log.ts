@@ -40,7 +40,8 @@ function serialise(record: AuditRecord): string {
 /** Opens `audit.log`. Nothing is held open, so there is nothing to close. */
 export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLogOptions = {}): AuditLog {
   const path = join(home, 'audit.log');
-  const rotation = openFileLock(join(home, 'audit.lock'));
+  const withLock = openFileLock(join(home, 'audit.lock'));
+  let rotating = false;
   let homeExists = false;
   let dropped = 0;
   let unreported = 0;
@@ -56,15 +57,17 @@ export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLog
     });
   }
 
-  function rotate(): void {
+  async function rotate(): Promise<void> {
+    rotating = true;
     try {
-      rotation.attempt(() => {
+      await withLock(() => {
         // Another writer may have rotated it since this one looked.
         if (statSync(path).size >= LIMITS.auditFileBytes) renameSync(path, rotatedPath(path));
       });
     } catch {
       // The record is written, and the next one tries again.
     }
+    rotating = false;
   }
 
   return {
@@ -77,7 +80,7 @@ export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLog
         const record = { time, ...event, surface: event.surface ?? surface };
         // A failed write may have left half a line.
         const line = unreported ? `\n${serialise({ ...record, dropped: unreported })}` : serialise(record);
-        if (append(line) >= LIMITS.auditFileBytes) rotate();
+        if (append(line) >= LIMITS.auditFileBytes && !rotating) void rotate();
         unreported = 0;
       } catch (error) {
         if (!unreported) console.error(`genkan: dropping records for ${path}: ${GenkanError.wrap(error).message}`);

@@ -26,6 +26,7 @@ export function serveBrowser(
   let label = browser.name;
   let status: Frame<'browser_status'> | undefined;
   let standing: Standing | undefined;
+  let labelling = false;
   let closed = false;
 
   const context: HostContext = {
@@ -49,9 +50,14 @@ export function serveBrowser(
   /** Without a key there is nothing to serve, and a write would bring back a home that was just uninstalled. */
   function noteBrowser(state: TrustState): void {
     if (!state.key || !isKnownExtension(state, extensionId) || !needsLabel(state, browser.id)) return;
+    labelling = true;
     trust
       .restrict({ type: 'browser_seen', id: browser.id, extensionId, name: browser.name })
-      .catch((error) => console.error(`genkan: this browser keeps its own name as its label: ${error}`));
+      .catch((error) => console.error(`genkan: this browser keeps its own name as its label: ${error}`))
+      .finally(() => {
+        labelling = false;
+        refresh(true);
+      });
   }
 
   /** The one place where the record takes effect. It runs for every frame from a broker, and on every change. */
@@ -66,7 +72,9 @@ export function serveBrowser(
     enclave.update(state);
     standing = { state, sequence: status?.pinned ? enclave.sequence() : undefined };
     router.resume(standing, offer(state));
-    void door.set(status !== undefined && !state.killed && isKnownExtension(state, extensionId));
+    const serving = status !== undefined && !state.killed && isKnownExtension(state, extensionId);
+    // Brokers must not meet two browsers under one label.
+    if (!serving || !labelling) void door.set(serving);
     publish(status && { id: browser.id, label, extensionId, pinned: status.pinned, userScripts: status.userScripts });
     return standing;
   }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createKeyPair, GenkanError, keyId } from '@genkan/core';
 import type { AsyncEntry } from '@napi-rs/keyring';
+import { loadNative } from '../attest/native.js';
 import { readPrivateFile, writePrivateFile } from './private-file.js';
 import type { HostKey, KeyStore } from './record.js';
 
@@ -23,7 +24,7 @@ function fileVault(path: string): Vault {
 
 function osVault(id: string): Vault {
   async function entry(): Promise<AsyncEntry> {
-    const keyring = await import('@napi-rs/keyring');
+    const keyring = await loadNative('@napi-rs/keyring');
     // Unless told, Linux falls back to the kernel's keyring, which a reboot empties.
     return new keyring.AsyncEntry('genkan', id, { linux: { store: 'secret-service' } });
   }

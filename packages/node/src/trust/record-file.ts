@@ -42,7 +42,7 @@ function killInPlace(path: string): void {
 /** Opens the record of one home. */
 export function openRecordFile(home: string): RecordFile {
   const path = join(home, NAME);
-  const lock = openFileLock(join(home, 'trust.lock'));
+  const withLock = openFileLock(join(home, 'trust.lock'));
   let loaded: { text: string | undefined; record: TrustRecord; state: TrustState } | undefined;
   let settledStamp: string | undefined;
 
@@ -113,7 +113,7 @@ export function openRecordFile(home: string): RecordFile {
     },
 
     update: (change, maxBytes, written) =>
-      lock.hold(() => {
+      withLock(() => {
         const { record } = load();
         const next = change(record);
         const [before, after] = [serialise(record), serialise(next)];
@@ -133,7 +133,7 @@ export function openRecordFile(home: string): RecordFile {
       }),
 
     recover: () =>
-      lock.hold(() => {
+      withLock(() => {
         const { damage } = read();
         if (!damage) throw new GenkanError('INVALID_ARGUMENT', `${path} is not damaged.`, 'Nothing was changed.');
         if (damage.code === 'PROTOCOL_MISMATCH') throw damage;
