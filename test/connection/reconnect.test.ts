@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Broker, createBroker } from '@genkan/node';
 import { type Sandbox, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -6,6 +7,8 @@ import { connectMcp, serve } from '../support/index.js';
 let site: Awaited<ReturnType<typeof serve>>;
 let box: Sandbox;
 let slowLoads = 0;
+/** A second browser, which is left alone while the other tests run. */
+let idle: { box: Sandbox; mcp: Awaited<ReturnType<typeof connectMcp>>; minute: Promise<void> };
 
 beforeAll(async () => {
   site = await serve({
@@ -14,8 +17,14 @@ beforeAll(async () => {
     '/slow': () => void slowLoads++,
   });
   box = await startSandbox({ sites: { [site.origin]: 'ask' } });
+  const idleBox = await startSandbox({ sites: { [site.origin]: 'ask' } });
+  const mcp = await connectMcp(idleBox);
+  await mcp.ok('tab_open', { url: site.url('/b') });
+  idle = { box: idleBox, mcp, minute: sleep(60_000, undefined, { ref: false }) };
 });
 afterAll(async () => {
+  await idle?.mcp.close();
+  await idle?.box.close();
   await box?.close();
   await site?.close();
 });
@@ -108,4 +117,9 @@ test('two profiles have two labels, and a call is never guessed between them', a
   const [gone, kept] = session.broker.browsers[0].label === labels[0] ? [second, first] : [first, second];
   expect((await session.call('page_text', { tabId: kept.tabId })).text).toContain('Page');
   await expect(session.call('page_text', { tabId: gone.tabId })).rejects.toMatchObject({ code: 'BROWSER_NOT_FOUND' });
+});
+
+test('after an idle minute the next call works, on the same tab', { timeout: 90_000 }, async () => {
+  await idle.minute;
+  expect(await idle.mcp.ok('page_text')).toContain('Page B');
 });
