@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createBroker } from '@genkan/node';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { type Sandbox, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { CLI, connectMcp } from '../support/index.js';
@@ -29,7 +31,7 @@ const embedder = `import { createBroker } from '@genkan/node';
   console.log((await broker.session().dispatch('list_browsers')).content[0].text);`;
 const SERVED = /\d+ tabs?/;
 
-const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'raw', version: '1' } };
+const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'Research agent', version: '1' } };
 const requests = [
   { jsonrpc: '2.0', id: 1, method: 'initialize', params: hello },
   { jsonrpc: '2.0', method: 'notifications/initialized' },
@@ -54,6 +56,15 @@ test('the paired program is served as itself, as a parent, and through npx', asy
     expect(await client.ok('list_browsers')).toMatch(SERVED);
   }
   expect(asked()).toEqual([]);
+});
+
+test('a 2026-07-28 client is served, in a session that has its name', async () => {
+  const client = new Client({ name: 'Current', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  await client.connect(new StdioClientTransport(box.mcp));
+  onTestFinished(() => client.close());
+  const { content } = await client.callTool({ name: 'list_browsers', arguments: {} });
+  expect(content).toEqual([{ type: 'text', text: expect.stringMatching(SERVED) }]);
+  await expect.poll(async () => JSON.stringify((await box.view()).sessions)).toContain('Current');
 });
 
 test("a script is refused until paired, and its pairing serves no other script, even under that script's name", async () => {
@@ -85,6 +96,7 @@ server.communicate()`,
   }
   expect(asked()).toEqual(['client']);
   expect(box.prompts[0].text).toContain(script);
+  expect(box.prompts[0].text).toContain(hello.clientInfo.name);
 });
 
 test('a native client is paired by its path', async () => {

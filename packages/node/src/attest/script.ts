@@ -23,7 +23,7 @@ const GRAMMARS: readonly Grammar[] = [
     inline: /^(-e|-p|-pe|--eval|--print|eval)$/,
     preload: /^(-r|--require|--import|--preload|--(experimental-)?loader)$/,
     valued:
-      /^(-C|--conditions|--input-type|--title|--env-file(-if-exists)?|--disable-warning|--watch-path|--allow-fs-\w+|--[\w-]*config(-file)?|--import-map|--redirect-warnings|--snapshot-blob|--localstorage-file|--test-reporter(-destination)?)$/,
+      /^(-C|--conditions|--input-type|--title|--env-file(-if-exists)?|--disable-warning|--watch-path|--allow-fs-\w+|--[\w-]*config(-file)?|--import-map|--experimental-policy|--tls-keylog|--redirect-warnings|--snapshot-blob|--localstorage-file|--test-reporter(-destination)?)$/,
     verb: /^run$/,
   },
   { image: /^(python|pythonw|pypy)$/, inline: /^-[a-zA-Z]*c$/, module: /^-[a-zA-Z]*m$/, valued: /^-[WX]$/ },

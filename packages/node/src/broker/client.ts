@@ -11,7 +11,8 @@ export const LABEL_CHARS = 200;
 export interface Client {
   /** The client as a host will see it. */
   identity(): Promise<Identity>;
-  dial(endpoint: BridgeEndpoint): Promise<BridgeLink>;
+  /** `sessionLabel` is that of the broker's first session, if it has one yet. */
+  dial(endpoint: BridgeEndpoint, sessionLabel: string | undefined): Promise<BridgeLink>;
 }
 
 function nameOf({ program }: Identity): string {
@@ -47,9 +48,11 @@ export function createClient(home: string, options: Omit<BrokerOptions, 'tools'>
       identity ??= measure();
       return identity;
     },
-    async dial(endpoint) {
+    async dial(endpoint, sessionLabel) {
       const { dialBridge } = await import('../bridge/dial.js');
-      const label = (name || nameOf(await client.identity())).slice(0, LABEL_CHARS);
+      // An MCP server labels its session with the name that its client gave, which says more than `cli.js`.
+      const given = name || (options.client === 'parent' && sessionLabel);
+      const label = (given || nameOf(await client.identity())).slice(0, LABEL_CHARS);
       return dialBridge({ home, endpoint, name: label, token, client: await claim() });
     },
   };

@@ -45,7 +45,7 @@ export async function createBroker<const Tool extends ToolDefinition = BrowserTo
 
   const hosts = watchHosts({
     home,
-    dial: client.dial,
+    dial: (endpoint) => client.dial(endpoint, [...sessions.keys()][0]?.label),
     onConnect(remote) {
       // A browser keeps a session only briefly for a broker that does not come back for it.
       for (const state of sessions.keys()) if (state.used.has(remote.browser.id)) remote.openSession(state);

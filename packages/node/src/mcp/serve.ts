@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { ToolDefinition } from '@genkan/core';
-import { Server } from '@modelcontextprotocol/server';
+import { CLIENT_INFO_META_KEY, type Implementation, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeTools, TOOL_INSTRUCTIONS } from '../broker/describe.js';
 import type { Broker, Session, ToolReply } from '../broker/types.js';
@@ -39,7 +39,9 @@ export async function serveMcp<Tool extends ToolDefinition>(
     const server = new Server({ name, version }, { capabilities, instructions: TOOL_INSTRUCTIONS });
     server.setRequestHandler('tools/list', () => ({ tools: describeTools(broker.tools, 'mcp') }));
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
-      session ??= broker.session({ label: server.getClientVersion()?.name });
+      // Since 2026-07-28 a client names itself in each request, and not in `initialize`.
+      const envelope: { [CLIENT_INFO_META_KEY]?: Implementation } = mcpReq.envelope ?? {};
+      session ??= broker.session({ label: (envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name });
       const call = dispatchWithProgress(session, params.name, params.arguments, mcpReq);
       calls.add(call);
       return call.finally(() => calls.delete(call));
