@@ -5,7 +5,7 @@ import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { createBroker } from '@genkan/node';
+import { createBroker, listConnectedBrowsers } from '@genkan/node';
 import { findChromium, startSandbox } from 'genkan/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI, ROOT, serve } from '../support/index.js';
@@ -29,6 +29,12 @@ test('a sandbox starts paired without asking, survives a restart, and leaves not
 
   await box.setPolicy({ confirmGraceMs: 90_000 });
   expect(await box.activeTabUrl()).toBe(site.url());
+
+  const hosts = () => listConnectedBrowsers(box.home).map(({ pid }) => pid);
+  const [firstHost] = hosts();
+  await box.stopWorker();
+  await expect.poll(hosts, { timeout: 20_000 }).toSatisfy(([pid]) => pid !== undefined && pid !== firstHost);
+
   await box.restartBrowser();
   const session = broker.session();
   await session.call('tab_open', { url: site.url() });

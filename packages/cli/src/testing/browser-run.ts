@@ -102,24 +102,26 @@ export class BrowserRun {
   }
 
   async stopWorker(): Promise<void> {
-    const worker = (await this.#targets()).find(
-      ({ type, url }) => type === 'service_worker' && url.startsWith(this.#origin),
-    );
-    if (!worker) return;
     const { devtools } = this.chromium;
-    // The worker may be woken again at once, so only an event can tell that it did stop.
+    // A running worker is not always among the targets. It may be woken again at once, so only an event tells that it stopped.
     await new Promise<void>((resolve, reject) => {
-      const onChange = ({ versions }: { versions: { scriptURL: string; runningStatus: string }[] }): void => {
-        if (!versions.some(({ scriptURL, runningStatus }) => scriptURL === worker.url && runningStatus === 'stopped'))
-          return;
-        devtools.off('ServiceWorker.workerVersionUpdated', onChange);
-        resolve();
+      let asked = false;
+      const onChange = ({
+        versions,
+      }: {
+        versions: { scriptURL: string; runningStatus: string; versionId: string }[];
+      }): void => {
+        const worker = versions.find(({ scriptURL }) => scriptURL.startsWith(this.#origin));
+        if (worker?.runningStatus === 'stopped') {
+          devtools.off('ServiceWorker.workerVersionUpdated', onChange);
+          resolve();
+        } else if (worker && !asked) {
+          asked = true;
+          this.idlePage.send('ServiceWorker.stopWorker', { versionId: worker.versionId }).catch(reject);
+        }
       };
       devtools.on('ServiceWorker.workerVersionUpdated', onChange);
-      this.idlePage
-        .send('ServiceWorker.enable')
-        .then(() => devtools.send('Target.closeTarget', { targetId: worker.targetId }))
-        .catch(reject);
+      this.idlePage.send('ServiceWorker.enable').catch(reject);
     });
     await this.idlePage.send('ServiceWorker.disable');
   }

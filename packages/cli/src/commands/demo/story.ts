@@ -12,7 +12,7 @@ export interface Stage {
 }
 
 function check(holds: unknown, what: string): asserts holds {
-  if (!holds) throw new Error(`The demo expected that ${what}. Run \`genkan doctor\`, or report the lines above.`);
+  if (!holds) throw new Error(`The demo expected that ${what}.`);
 }
 
 function refOf(snapshot: string, name: string): string {
