@@ -1,6 +1,13 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { controlParams, createKeyPair, LIMITS, REFERENCE_EXTENSION, verifyStatement } from '@genkan/core';
+import {
+  controlParams,
+  createKeyPair,
+  LIMITS,
+  nativeHostName,
+  REFERENCE_EXTENSION,
+  verifyStatement,
+} from '@genkan/core';
 import {
   anchorId,
   findBridges,
@@ -290,6 +297,22 @@ describe('control', () => {
     expect(outcome).toEqual({ auth: `webauthn:${host.state().passkeys[0].fingerprint}`, written: act.patch });
     expect(JSON.parse(host.state().baseline.body).policy.cdpMode).toBe(true);
     expect(await host.control('policy_history')).toMatchObject([{ revision: 1, auth: outcome.auth }]);
+  });
+
+  test.runIf(process.platform === 'linux')('registration is repaired only with presence', async () => {
+    const { host, home, trust } = await served();
+    const browser = join(home, '.config', 'chromium');
+    mkdirSync(join(browser, 'Default'), { recursive: true });
+    const manifest = join(browser, 'NativeMessagingHosts', `${nativeHostName(REFERENCE_EXTENSION.id)}.json`);
+    await expect(host.control('registration_repair')).rejects.toMatchObject({ code: 'PROTOCOL_MISMATCH' });
+    expect(await host.control('registration_status')).toContainEqual(
+      expect.objectContaining({ cure: expect.any(String) }),
+    );
+    expect(existsSync(manifest)).toBe(false);
+    await confirm(host, { type: 'registration_repair' });
+    expect(existsSync(manifest)).toBe(true);
+    expect(trust.audit.read(1)).toMatchObject([{ kind: 'registration_repair', auth: 'confirm_window' }]);
+    expect(await host.control('doctor_report')).not.toEqual([]);
   });
 
   test('the host reads only the file of an upload in flight, inside a root', async () => {

@@ -70,7 +70,15 @@ test('invariant 2: the bridge serves no connection that has not passed the whole
   const socket = connect(join(box.home, 'run', `${endpoint.id}.sock`));
   socket.write('{"type":"session_open","session":"s","label":""}\n');
   socket.write('{"type":"call","id":1,"session":"s","tool":"tab_list","args":{}}\n');
-  expect(await text(socket)).not.toMatch(/"type":"(browser|result)"/);
+  const received = [];
+  // Closing a socket with unread bytes resets it.
+  await new Promise((resolve) =>
+    socket
+      .on('data', (data) => received.push(data))
+      .on('error', resolve)
+      .on('close', resolve),
+  );
+  expect(received.join('')).not.toMatch(/"type":"(browser|result)"/);
   const wrongSecret = { ...endpoint, secret: '0'.repeat(64) };
   await expect(dialBridge({ home: box.home, endpoint: wrongSecret, name: 'test' })).rejects.toThrow();
   await poll(() => trust.audit.read().filter(({ kind }) => kind === 'peer_refused')).toHaveLength(2);

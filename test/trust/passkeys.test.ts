@@ -136,7 +136,7 @@ test('a second profile enrols with the first one’s passkey, which approves not
   await poll(box.view.bind(box)).toMatchObject({ policy: { pageEval: false } });
 });
 
-test('a revocation ends a call in flight, and the next call must ask to be paired', async () => {
+test('a revocation ends a call in flight, and only a new start of the client asks to be paired', async () => {
   const session = broker.session();
   const { outcome } = await startWaiting(session);
   await genkan(box, 'revoke-client', '--name', trust.read().clients[0].name);
@@ -145,7 +145,9 @@ test('a revocation ends a call in flight, and the next call must ask to be paire
 
   const asked = box.prompts.length;
   box.onPrompt = () => 'allow';
-  await session.call('tab_list');
+  const restarted = await createBroker({ home: box.home });
+  onTestFinished(() => restarted.close());
+  await restarted.session().call('tab_list');
   expect(box.prompts.slice(asked)).toMatchObject([{ kind: 'client' }]);
   expect(lastOf('client_pair')).toMatchObject({ outcome: 'ok', surface: 'extension', auth: WEBAUTHN });
 });

@@ -59,6 +59,13 @@ describe('the record', () => {
     expect(readFileSync(target, 'utf8')).toBe('untouched');
   });
 
+  test('is not kept in a folder that everyone shares, which stays open', async () => {
+    const home = tempHome();
+    chmodSync(home, 0o1777);
+    await expect(openTrustStore({ home }).mintKey({ store: 'file' })).rejects.toThrow('shared by all');
+    expect(modeOf(home)).toBe(0o777);
+  });
+
   test('shows another store’s change to the next read and to watchers, also once it is cached', async () => {
     const { trust, home } = await household();
     const reader = openTrustStore({ home });

@@ -35,7 +35,7 @@ function createInbox() {
 export async function startHost(home, extensionId = REFERENCE_EXTENSION.id) {
   await installHost({ home, program: CLI });
   const child = spawn(process.execPath, [CLI, 'host', `chrome-extension://${extensionId}/`], {
-    env: { GENKAN_HOME: home },
+    env: { GENKAN_HOME: home, HOME: home },
   });
   const exited = once(child, 'close').then(([code]) => code);
   const stop = () => child.stdin.end() && exited;

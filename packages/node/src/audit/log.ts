@@ -42,13 +42,14 @@ export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLog
   const path = join(home, 'audit.log');
   const withLock = openFileLock(join(home, 'audit.lock'));
   let rotating = false;
-  let homeExists = false;
+  let homePrepared = false;
   let dropped = 0;
   let unreported = 0;
 
   function append(line: string): number {
-    if (!homeExists) ensurePrivateDirectory(home);
-    homeExists = true;
+    // Only once: a writer that outlives an uninstall must not bring the home back.
+    if (!homePrepared) ensurePrivateDirectory(home);
+    homePrepared = true;
     // One write with O_APPEND cannot interleave with another writer's.
     return withPrivateFile(path, APPEND, (fd, { size }) => {
       const written = writeSync(fd, line);
@@ -84,7 +85,6 @@ export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLog
         unreported = 0;
       } catch (error) {
         if (!unreported) console.error(`genkan: dropping records for ${path}: ${GenkanError.wrap(error).message}`);
-        homeExists = false;
         dropped += 1;
         unreported += 1;
       }

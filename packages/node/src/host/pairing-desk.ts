@@ -7,6 +7,8 @@ import type { HostContext } from './context.js';
 
 /** An unpaired program gets little of the host's memory. */
 const HELD_CALLS = 64;
+/** A code in a hint has at least this long to live: an older request is filed again. */
+const CODE_MARGIN_MS = 10 * 60_000;
 
 /** Where the calls of unpaired clients wait while the person is asked. */
 export interface PairingDesk {
@@ -37,9 +39,9 @@ export function createPairingDesk(
   function ask(connection: BridgeConnection): PendingPairing {
     const anchor = anchorFor(connection.identity);
     const asked = open().find((pairing) => anchorId(pairing.anchor) === anchorId(anchor));
-    // Filing it again keeps the code in the hint valid for as long as the client keeps asking.
+    if (asked && asked.expires - Date.now() > CODE_MARGIN_MS) return asked;
     const filed = openPairing(trust.home, connection.name.trim() || 'unnamed client', anchor, asked?.code);
-    if (asked) return asked;
+    if (asked) return Object.assign(asked, { expires: filed.expires });
     const client = describeClient(anchor, filed.name);
     send({ type: 'pair_request', code: filed.code, client });
     audit({ kind: 'pair_request', client: client.name, detail: `${client.grade} ${client.program}` });
@@ -67,7 +69,7 @@ export function createPairingDesk(
 
     hold(connection, call) {
       const held: Waiter['held'] = waiters.get(connection)?.held ?? new Map();
-      const pairing = (held.size > 0 && waiters.get(connection)?.pairing) || ask(connection);
+      const pairing = ask(connection);
       waiters.set(connection, { pairing, held });
       if (held.size >= HELD_CALLS) {
         throw new GenkanError(

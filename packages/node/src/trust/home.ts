@@ -3,6 +3,9 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { GenkanError } from '@genkan/core';
 
+/** Marks a folder such as /tmp, which root owns and must not close to everyone else. */
+const STICKY = 0o1000;
+
 /** Where Genkan keeps its state: `GENKAN_HOME`, or `~/.genkan`. */
 export function defaultHome(): string {
   return resolve(process.env.GENKAN_HOME || join(homedir(), '.genkan'));
@@ -19,11 +22,11 @@ export function ensurePrivateDirectory(path: string): void {
   // Windows has no modes: the folder inherits the access list of the user's profile.
   if (!process.getuid) return;
   const { uid, mode } = statSync(path);
-  if (uid !== process.getuid()) {
+  if (uid !== process.getuid() || mode & STICKY) {
     throw new GenkanError(
       'EXECUTION_FAILED',
-      `${path} belongs to another user.`,
-      'Run Genkan as that user, or set GENKAN_HOME to a folder of your own.',
+      `${path} belongs to another user, or is shared by all.`,
+      'Set GENKAN_HOME to a folder of your own.',
     );
   }
   if (mode & 0o077) chmodSync(path, 0o700);
