@@ -302,7 +302,8 @@ describe('control', () => {
   test.runIf(process.platform === 'linux')('registration is repaired only with presence', async () => {
     const { host, home, trust } = await served();
     const browser = join(home, '.config', 'chromium');
-    mkdirSync(join(browser, 'Default'), { recursive: true });
+    mkdirSync(browser, { recursive: true });
+    writeFileSync(join(browser, 'Local State'), '{}');
     const manifest = join(browser, 'NativeMessagingHosts', `${nativeHostName(REFERENCE_EXTENSION.id)}.json`);
     await expect(host.control('registration_repair')).rejects.toMatchObject({ code: 'PROTOCOL_MISMATCH' });
     expect(await host.control('registration_status')).toContainEqual(
