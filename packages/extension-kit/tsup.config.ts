@@ -1,37 +1,39 @@
-import { existsSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { defineConfig } from 'tsup';
 
-const ASSETS = 'dist/assets';
-
-const SCRIPTS = {
-  engine: 'src/page/main.ts',
-  offscreen: 'src/offscreen/main.ts',
-  prompt: 'src/ui/prompt.tsx',
-  popup: 'src/ui/popup.tsx',
-  options: 'src/ui/options.tsx',
+/** Prebuilt files that `buildExtension` copies beside the worker: `assets` always, and the sandbox's where a tool needs it. */
+const ASSETS = {
+  assets: {
+    scripts: {
+      engine: 'src/page/main.ts',
+      offscreen: 'src/offscreen/main.ts',
+      prompt: 'src/ui/prompt.tsx',
+      popup: 'src/ui/popup.tsx',
+      options: 'src/ui/options.tsx',
+    },
+    files: { '.': 'src/ui/static', 'offscreen.html': 'src/offscreen/offscreen.html' },
+  },
+  'sandbox-assets': {
+    scripts: { sandbox: 'src/sandbox/frame.ts', relay: 'src/sandbox/relay.ts' },
+    files: { '.': 'src/sandbox/static' },
+  },
 };
 
-const FILES = {
-  '.': 'src/ui/static',
-  'offscreen.html': 'src/offscreen/offscreen.html',
-};
-
-/** The files that are the same in every extension. `buildExtension` copies them beside the worker. */
 async function buildAssets(): Promise<void> {
-  await rm(ASSETS, { recursive: true, force: true });
-  await build({
-    entryPoints: Object.fromEntries(Object.entries(SCRIPTS).filter(([, file]) => existsSync(file))),
-    outdir: ASSETS,
-    bundle: true,
-    format: 'iife',
-    target: 'chrome135',
-    minifySyntax: true,
-    minifyWhitespace: true,
-  });
-  for (const [to, from] of Object.entries(FILES)) {
-    if (existsSync(from)) await cp(from, `${ASSETS}/${to}`, { recursive: true });
+  for (const [name, { scripts, files }] of Object.entries(ASSETS)) {
+    const outdir = `dist/${name}`;
+    await rm(outdir, { recursive: true, force: true });
+    await build({
+      entryPoints: scripts,
+      outdir,
+      bundle: true,
+      format: 'iife',
+      target: 'chrome135',
+      minifySyntax: true,
+      minifyWhitespace: true,
+    });
+    for (const [to, from] of Object.entries(files)) await cp(from, `${outdir}/${to}`, { recursive: true });
   }
 }
 

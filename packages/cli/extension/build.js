@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { REFERENCE_EXTENSION } from '@genkan/core';
-import { standardTools } from '@genkan/extension-kit';
 import { buildExtension } from '@genkan/extension-kit/build';
 import cli from '../package.json' with { type: 'json' };
+import { tools } from './tools.js';
 
 await rm('dist/extension', { recursive: true, force: true });
 await buildExtension({
@@ -10,7 +10,7 @@ await buildExtension({
   description: cli.description,
   version: cli.version.replace(/-.*/, ''),
   key: REFERENCE_EXTENSION.key,
-  tools: standardTools,
-  worker: 'extension/worker.ts',
+  tools,
+  worker: 'extension/worker.js',
   outDir: 'dist/extension',
 });

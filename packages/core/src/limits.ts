@@ -50,4 +50,8 @@ export const LIMITS = {
   uploadChunkBytes: 720 * KiB,
   scriptCalls: 1000,
   scriptMs: 120_000,
+  /** A script's return value, a log line, or a call's arguments. */
+  scriptMessageChars: 1_000_000,
+  scriptValues: 200_000,
+  scriptLogLines: 50,
 } as const;

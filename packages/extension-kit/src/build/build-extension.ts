@@ -26,6 +26,8 @@ export async function buildExtension(options: BuildOptions): Promise<string> {
     logLevel: 'silent',
   });
   await cp(new URL('../assets', import.meta.url), outDir, { recursive: true });
-  await writeFile(join(outDir, 'manifest.json'), `${JSON.stringify(buildManifest(options), null, 2)}\n`);
+  const manifest = buildManifest(options);
+  if (manifest.sandbox) await cp(new URL('../sandbox-assets', import.meta.url), outDir, { recursive: true });
+  await writeFile(join(outDir, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
   return outDir;
 }

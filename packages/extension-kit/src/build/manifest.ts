@@ -1,5 +1,6 @@
 import { ALL_SITES, SCREENS } from '../gate/screens.js';
 import type { Tool } from '../gate/tool.js';
+import { SANDBOX_CSP, SANDBOX_PAGE } from '../sandbox/protocol.js';
 
 /** What the bridge needs whichever tools it serves. */
 const BRIDGE_PERMISSIONS = ['alarms', 'nativeMessaging', 'offscreen', 'scripting', 'storage', 'tabs'];
@@ -18,7 +19,7 @@ export interface ManifestOptions {
   /** A public key in base64, which fixes the extension's id. Without one, the id depends on the folder. */
   key?: string;
   /** The tools that the worker passes to `createBridge`. The extension asks Chrome only for what they need. */
-  tools: readonly Pick<Tool, 'permissions'>[];
+  tools: readonly Pick<Tool, 'permissions' | 'sandbox'>[];
 }
 
 /** The manifest for an extension that serves these tools. It holds no site access, and exposes nothing to web pages. */
@@ -43,5 +44,9 @@ export function buildManifest(options: ManifestOptions): chrome.runtime.Manifest
     // Left out, this would let every other extension message the worker.
     externally_connectable: { ids: [] },
     incognito: 'not_allowed',
+    ...(tools.some((tool) => tool.sandbox) && {
+      sandbox: { pages: [SANDBOX_PAGE] },
+      content_security_policy: { sandbox: SANDBOX_CSP },
+    }),
   };
 }

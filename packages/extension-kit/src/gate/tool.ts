@@ -85,6 +85,8 @@ export interface ToolOptions<Input, Plan> {
   inspect?(context: ToolContext<Input> & UploadContext): Intent<Plan> | Promise<Intent<Plan>>;
   /** Chrome permissions for the manifest. */
   permissions?: readonly string[];
+  /** The extension must ship the script sandbox. */
+  sandbox?: boolean;
   /** Services that must start with the worker, rather than on first use. */
   services?: readonly Service<unknown>[];
 }

@@ -1,3 +1,0 @@
-import { createBridge, standardTools } from '@genkan/extension-kit';
-
-createBridge({ tools: standardTools });
