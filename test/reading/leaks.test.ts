@@ -154,10 +154,21 @@ describe('a screenshot', () => {
     await reader.open(`${keep}${secrets}<p>${frames.map((src) => `<iframe src="${src}" height="200"></iframe>`).join('')}
       <div style="height:1500px"></div>${secrets}<script>onload = () => document.body.append('Loaded')</script>`);
     await reader.mcp.ok('page_wait_for', { text: 'Loaded' });
-    for (const args of [{}, { fullPage: true }, { selector: 'p:last-of-type' }, { fullPage: true }]) {
+    for (const args of [{}, { fullPage: true }]) {
       const { red, green } = await pixels(args);
       expect(red, JSON.stringify(args)).toBe(0);
-      if (!args.selector) expect(green).toBeGreaterThan(args.fullPage ? 7000 : 9000);
+      expect(green).toBeGreaterThan(9000);
+    }
+  });
+
+  it('keeps its covers in place on a page that is scrolled and zoomed, with fixed parts', async () => {
+    await reader.open(`${keep}<div style="position:fixed;bottom:0;right:0">${secrets}</div>
+      <div style="height:1500px"></div><div id="low" style="position:sticky;top:0">${secrets}</div><div style="height:700px"></div>`);
+    for (const zoom of [1.5, 0]) {
+      await reader.box.evaluate((tabId, zoom) => chrome.tabs.setZoom(tabId, zoom), reader.tabId, zoom);
+      for (const args of [{ selector: '#low' }, {}, { fullPage: true }, { selector: 'body' }]) {
+        expect((await pixels(args)).red, JSON.stringify({ zoom, ...args })).toBe(0);
+      }
     }
   });
 
