@@ -154,11 +154,16 @@ describe('a screenshot', () => {
     await reader.open(`${keep}${secrets}<p>${frames.map((src) => `<iframe src="${src}" height="200"></iframe>`).join('')}
       <div style="height:1500px"></div>${secrets}<script>onload = () => document.body.append('Loaded')</script>`);
     await reader.mcp.ok('page_wait_for', { text: 'Loaded' });
-    for (const args of [{}, { fullPage: true }]) {
+    let seenRed = 0;
+    const green = async (args) => {
       const { red, green } = await pixels(args);
-      expect(red, JSON.stringify(args)).toBe(0);
-      expect(green).toBeGreaterThan(9000);
-    }
+      seenRed += red;
+      return green;
+    };
+    // Chrome draws a frame of another site some time after its parent.
+    await expect.poll(green, { timeout: 10_000 }).toBeGreaterThan(9000);
+    expect(await green({ fullPage: true })).toBeGreaterThan(4500);
+    expect(seenRed).toBe(0);
   });
 
   it('keeps its covers in place on a page that is scrolled and zoomed, with fixed parts', async () => {

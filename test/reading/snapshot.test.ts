@@ -45,6 +45,25 @@ describe('a snapshot', () => {
     expect(linesOf(text)).toEqual(Array(100).fill(['link "Item (new)" @', 'link "Item" @']).flat());
   });
 
+  it('lists controls that are nested, have no box, or show only their label', async () => {
+    const text =
+      await reader.snapshot(`<ul role="tree"><li role="treeitem">Root<ul role="group"><li role="treeitem">Leaf</ul></ul>
+      <p><a href="/" style="display:contents">Boxless</a><p><label><input type="checkbox" hidden checked>Styled</label>`);
+    expect(linesOf(text)).toEqual([
+      'treeitem "Root" @',
+      'treeitem "Leaf" @',
+      'link "Boxless" @',
+      'checkbox "Styled" @ checked',
+    ]);
+  });
+
+  it('gets to the bottom of a page nested a thousand deep', async () => {
+    const text = await reader.snapshot(`<body><script>let at = document.body;
+      for (let n = 0; n < 1200; n++) at = at.appendChild(document.createElement('div'));
+      at.append('Bottom')</script>`);
+    expect(text).toBe('Bottom');
+  });
+
   it('reads open and closed shadow roots through their slots, and selectors reach in', async () => {
     const text = await reader.snapshot(`<x-a><b slot="s">Slotted</b><i>Unslotted</i></x-a><div id="c"></div><script>
       document.querySelector('x-a').attachShadow({ mode: 'open' }).innerHTML = '<button><slot name="s"></slot></button>';

@@ -1,2 +1,3 @@
 export { MASK, maskText, maskValue, secretSpans } from './mask.js';
+export { isSecretKey } from './shapes.js';
 export type { Span } from './span.js';

@@ -54,13 +54,14 @@ export class Frame implements Page {
   ): Promise<Awaited<Result>> {
     // Chrome runs a script in the frame's current document if the one named is in the back/forward cache. So the
     // document is checked just before, and a result counts only while its link is open.
-    await this.call('check', {});
+    const count = await this.call('beforeRun', {});
     const target = { tabId: this.tabId, documentIds: [this.documentId] };
     const func = fn as (arg: unknown, helpers: unknown) => unknown;
     const start = () =>
       chrome.scripting.executeScript({ target, func, args: [arg ?? null, this.nonce], injectImmediately: true });
     const [injection] = await watched(this.caller, start, () => this.link.silence());
     if (!this.link.isOpen || injection?.documentId !== this.documentId) throw new PageGone();
+    if (injection.result === null || injection.result === undefined) await this.call('afterEmptyRun', { count });
     return injection.result as Awaited<Result>;
   }
 }

@@ -14,8 +14,8 @@ export interface Page {
   readonly nonce: string;
   /**
    * Runs a function in the document's isolated world. It is sent as source text, so it can use only its argument, which
-   * like its result must be JSON. `helpers.element` finds the element of a ref. If the function throws, Chrome gives
-   * `null` as its result, so return a failure instead of throwing it.
+   * like its result must be JSON. `helpers.element` finds the element of a ref. What it throws is thrown here.
+   * Chrome leaves out properties that are `null`, and gives `null` for an async function's own rejection.
    */
   run<Arg, Result>(
     fn: (arg: Arg, helpers: { element(ref: string): Element }) => Result,

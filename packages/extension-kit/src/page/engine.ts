@@ -1,5 +1,4 @@
 import type { Connection } from './connection.js';
-import { PageGone } from './protocol.js';
 import { labelOf, shortLabelOf } from './read/controls.js';
 import { Names } from './read/names.js';
 import { Snapshot } from './read/snapshot.js';
@@ -29,24 +28,10 @@ export interface Engine {
   working(): void;
 }
 
-/**
- * Chrome passes only JSON to an injected function. So `Page.run` passes the nonce as its `helpers`, and in this world,
- * which the page cannot see, a string has the helper.
- */
-function offerHelpers(connection: Connection): void {
-  Object.defineProperty(String.prototype, 'element', {
-    get(this: string) {
-      if (!connection.isCurrent(String(this))) throw new PageGone();
-      return (ref: string) => connection.refs.element(ref);
-    },
-  });
-}
-
 export function createEngine(connection: Connection): Engine {
   const { refs } = connection;
   const secrets = new Secrets((value) => connection.send({ type: 'secret', value }));
   connection.onOpen = () => secrets.reportAll();
-  offerHelpers(connection);
 
   const engine: Engine = {
     secrets,

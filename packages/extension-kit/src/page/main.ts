@@ -2,6 +2,7 @@ import { createActMethods } from './act/index.js';
 import { Connection } from './connection.js';
 import { createEngine } from './engine.js';
 import { createReadMethods } from './methods.js';
+import { createRunMethods } from './runs.js';
 
 /** This is the extension's isolated world, so the page can neither see nor set it. */
 const STARTED = Symbol.for('genkan.engine');
@@ -10,7 +11,7 @@ const world = globalThis as { [STARTED]?: Connection };
 function start(): Connection {
   const connection = new Connection();
   const engine = createEngine(connection);
-  connection.serve({ ...createActMethods(engine), ...createReadMethods(engine) });
+  connection.serve({ ...createActMethods(engine), ...createReadMethods(engine), ...createRunMethods(connection) });
   return connection;
 }
 

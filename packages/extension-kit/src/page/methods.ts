@@ -1,3 +1,4 @@
+import { GenkanError } from '@genkan/core';
 import type { createActMethods } from './act/index.js';
 import { createCoverMethods } from './covers.js';
 import type { Engine } from './engine.js';
@@ -6,6 +7,7 @@ import { PreciseControls } from './precise.js';
 import { Markdown } from './read/markdown.js';
 import { Names } from './read/names.js';
 import { Snapshot } from './read/snapshot.js';
+import type { createRunMethods } from './runs.js';
 import { select } from './selectors.js';
 
 /** How many matches of an ambiguous selector are described. */
@@ -40,6 +42,13 @@ export function createReadMethods(engine: Engine) {
     wasReferred: (): boolean => document.referrer !== '',
 
     async read({ format, ref, controlsOnly, precise: token }: ReadParams): Promise<Reading> {
+      if (document.contentType === 'application/pdf') {
+        throw new GenkanError(
+          'EXECUTION_FAILED',
+          "This tab shows a PDF, and extensions cannot read Chrome's viewer.",
+          'Look for a web page with the same content, or use user_ask.',
+        );
+      }
       engine.working();
       const precise = token === undefined ? undefined : preciseControls.take(token);
       const target = ref === undefined ? undefined : engine.element(ref);
@@ -83,4 +92,6 @@ export function createReadMethods(engine: Engine) {
 }
 
 /** Everything that the worker can ask of an engine. */
-export type EngineMethods = ReturnType<typeof createReadMethods> & ReturnType<typeof createActMethods>;
+export type EngineMethods = ReturnType<typeof createReadMethods> &
+  ReturnType<typeof createActMethods> &
+  ReturnType<typeof createRunMethods>;

@@ -21,6 +21,9 @@ const TYPED_SELECTOR = 'input:not([type=checkbox], [type=radio], [type=hidden])'
 /** How many of a document's secrets are remembered, newest first. */
 const REMEMBERED = 200;
 
+/** How many new values are noted in one task. A page of thousands of secret fields has each withheld in place only. */
+const NEW_PER_TASK = 20;
+
 /** Splits `cardNumber` and `card_number` into words. */
 const words = (hint: string): string => hint.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' ');
 
@@ -60,6 +63,7 @@ export class Secrets {
   readonly #values = new Set<string>();
   readonly #report: (value: string) => void;
   readonly #typeChanges = new MutationObserver((records) => this.#noteReveals(records));
+  #newInTask = 0;
 
   constructor(report: (value: string) => void) {
     this.#report = report;
@@ -82,6 +86,11 @@ export class Secrets {
   keep(value: string): void {
     // A field with one digit of a code is withheld, but its digit says nothing about any other field.
     if (value.length < 4 || this.#values.has(value)) return;
+    if (this.#newInTask === NEW_PER_TASK) return;
+    if (this.#newInTask++ === 0)
+      queueMicrotask(() => {
+        this.#newInTask = 0;
+      });
     this.#values.add(value);
     if (this.#values.size > REMEMBERED) this.#values.delete(this.#values.values().next().value as string);
     this.#report(value);

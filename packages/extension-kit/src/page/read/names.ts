@@ -17,6 +17,8 @@ const BUTTON_DEFAULTS = new Map([
   ['button', ''],
 ]);
 const NO_TEXT = new Set(['script', 'style', 'noscript', 'template', 'desc', 'iframe']);
+/** A submenu or subtree is no part of the name of the item that opens it. */
+const CONTAINER = /^(?:group|menu|tree|listbox|dialog)$/;
 
 /** Where a computation stands. */
 interface Search {
@@ -108,7 +110,7 @@ export class Names {
   #part(element: Element, search: Search): string {
     const tag = element.localName;
     if (tag === 'br') return ' ';
-    if (NO_TEXT.has(tag)) return '';
+    if (NO_TEXT.has(tag) || (!search.referenced && CONTAINER.test(element.role ?? ''))) return '';
     const { display, visibility } = getComputedStyle(element);
     const isHidden = display === 'none' || visibility !== 'visible' || element.ariaHidden === 'true';
     if (isHidden && !search.withHidden) return '';

@@ -2,8 +2,9 @@ import { squeeze } from '../dom.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from '../roles.js';
 import { declaredState, LISTED_OPTIONS, nativeState, valueState } from './controls.js';
 import type { Names } from './names.js';
-import { LEAST_OPACITY, overlaps, type Sight } from './sight.js';
+import { LEAST_OPACITY, type Sight } from './sight.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers } from './structure.js';
+import { FIELDS, invitesClick, isSmall, isStillUsable } from './usable.js';
 import { isInline, Walk } from './walk.js';
 import { quote, REF } from './writer.js';
 
@@ -24,40 +25,6 @@ const LANDMARKS = new Map([
   ...['main', 'search', 'dialog', 'alert', 'menu', 'form', 'region', 'radiogroup'].map((role) => [role, role] as const),
 ]);
 const ONLY_IF_NAMED = new Set(['form', 'region', 'radiogroup']);
-const FIELDS = new Set(['input', 'select', 'textarea']);
-
-/** A clickable element with no more than this inside is named by its text. A larger one heads its content. */
-const SMALL = { nodes: 16, chars: 120 };
-
-function isSmall(element: Element): boolean {
-  const walker = document.createTreeWalker(element);
-  let [nodes, chars] = [0, 0];
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (node instanceof Text) chars += node.data.trim().length;
-    if (++nodes > SMALL.nodes || chars > SMALL.chars) return false;
-    if (node instanceof Element && /^(?:heading|cell|row)$/.test(roleOf(node))) return false;
-  }
-  return true;
-}
-
-function cursorOf(sight: Sight): string {
-  sight.cursor ??= sight.style.cursor;
-  return sight.cursor;
-}
-
-/** Whether an element without a control's role still invites a click or a drag. */
-function invitesClick(sight: Sight): boolean {
-  const { element, parent, tag } = sight;
-  if (!parent || tag === 'body') return false;
-  const cursor = cursorOf(sight);
-  if ((cursor === 'pointer' || cursor === 'grab' || cursor === 'move') && cursor !== cursorOf(parent)) return true;
-  if (!element.hasAttributes()) return false;
-  return (
-    element.hasAttribute('onclick') ||
-    element.getAttribute('draggable') === 'true' ||
-    (element.getAttribute('tabindex') === '0' && tag !== 'pre' && !sight.scrolls && isSmall(element))
-  );
-}
 
 function scrollState({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }: Element): string {
   const isVertical = scrollHeight > clientHeight + 4;
@@ -96,8 +63,10 @@ export class Snapshot extends Walk {
       return;
     }
     const isBlock = !isInline(display) && !(display === 'table-cell' && this.out.joined > 0);
+    const isControl = precise !== undefined || CONTROL_ROLES.has(role);
     if (isBlock) this.break();
-    if (precise || CONTROL_ROLES.has(role)) this.#control(sight, role, precise?.name);
+    if (isBlock && isControl) this.out.break();
+    if (isControl) this.#control(sight, role, precise?.name);
     else if (this.#inControl) this.children(sight);
     else this.#structure(sight, role);
     if (isBlock) this.break();
@@ -154,7 +123,7 @@ export class Snapshot extends Walk {
     const { element, tag } = sight;
     const isField = FIELDS.has(tag);
     const isSeen = this.isSeen(sight);
-    if (!isSeen && !this.#isStillUsable(sight, role)) {
+    if (!isSeen && !isStillUsable(sight, role)) {
       this.children(sight);
       return;
     }
@@ -188,20 +157,6 @@ export class Snapshot extends Walk {
     }
   }
 
-  /**
-   * Pages hide a native field behind a styled copy, and show a button on hover. Those stay. A link or button that is
-   * out of reach would only bring in text that the person cannot see.
-   */
-  #isStillUsable({ element, tag, style, parent, area, opacity }: Sight, role: string): boolean {
-    if (style.visibility !== 'visible') return false;
-    if (FIELDS.has(tag) && (role !== 'button' || (element as HTMLInputElement).type === 'file')) return true;
-    const box = element.getBoundingClientRect();
-    if (overlaps(box, parent?.area ?? area)) return role !== 'link' && overlaps(box, area);
-    // An inline link around floated or positioned content has no box of its own.
-    const inner = element.firstElementChild?.getBoundingClientRect();
-    return opacity > LEAST_OPACITY && inner !== undefined && overlaps(inner, area);
-  }
-
   /** The visible text in a control. Only real controls inside it are written. */
   #inside(sight: Sight): string {
     const outer = this.#inControl;
@@ -214,10 +169,21 @@ export class Snapshot extends Walk {
   /** A label's text is its field's name, so it is not written twice. */
   #label(sight: Sight): void {
     const field = (sight.element as HTMLLabelElement).control;
-    if (!field?.checkVisibility({ visibilityProperty: true })) this.#content(sight, '');
+    if (!field?.checkVisibility({ visibilityProperty: true })) this.#standIn(sight, field);
     else if (field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby')) this.children(sight);
     else if (this.#options.target?.contains(field) === false) this.children(sight);
     else this.#inside(sight);
+  }
+
+  /** A label is all that is left to click of a checkbox or radio button that is not rendered. */
+  #standIn(sight: Sight, field: Element | null): void {
+    if (!field?.matches('input:is([type=checkbox], [type=radio])') || !this.isSeen(sight)) {
+      this.#content(sight, '');
+      return;
+    }
+    const name = squeeze(this.#inside(sight)) || this.#names.given(field);
+    const state = nativeState(field, 'input', this.#names) + declaredState(field, 'input');
+    this.out.word(`${roleOf(field)} ${quote(name)} ${REF}${state}`, sight.element);
   }
 
   #heading(sight: Sight): void {

@@ -6,12 +6,15 @@ import { REF, Writer } from './writer.js';
 /** Text in a box lower than this, in pixels, cannot be read. */
 const LEAST_TEXT_HEIGHT = 4;
 
+/** What is nested deeper is written after the rest, so that no page can overflow the stack. */
+const MOST_DEPTH = 400;
+
 /** Elements whose children are not drawn. */
 const OPAQUE = new Set(['input', 'select', 'textarea', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
 const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'title', 'desc']);
 
 export const isInline = (display: string): boolean =>
-  display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
+  display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display.endsWith('math');
 
 /** One pass over what is rendered, in reading order. A subclass decides how each element is written. */
 export abstract class Walk {
@@ -23,6 +26,8 @@ export abstract class Walk {
   readonly #colors = new Colors();
   readonly #range = new Range();
   readonly #ancestors = new Map<Element, Sight | undefined>();
+  readonly #postponed: [Node, Sight | undefined][] = [];
+  #depth = 0;
 
   protected abstract element(sight: Sight): void;
 
@@ -32,6 +37,8 @@ export abstract class Walk {
       const parent = parentOf(node);
       const sight = parent ? this.#lookUp(parent) : undefined;
       if (sight || node === document.documentElement) this.#node(node, sight);
+      for (const [deep, above] of this.#postponed) this.#node(deep, above);
+      this.#postponed.length = 0;
       this.out.break();
     }
     return this.out;
@@ -86,22 +93,41 @@ export abstract class Walk {
     const type = node.nodeType;
     if (type === Node.TEXT_NODE && parent) this.#text(node as Text, parent);
     if (type !== Node.ELEMENT_NODE) return;
+    if (this.#depth === MOST_DEPTH) {
+      this.#postponed.push([node, parent]);
+      return;
+    }
     const sight = look(node as Element, parent);
     if (!sight || NEVER_DRAWN.has(sight.tag)) return;
     if (sight.tag === 'br') this.break();
-    else if (!isFrame(sight.element, sight.tag)) this.element(sight);
+    else if (!isFrame(sight.element, sight.tag)) this.#enter(sight);
     else if (this.isSeen(sight)) {
       this.frames.push(sight.element);
       this.out.line(`[frame ${REF}]`, sight.element);
     }
   }
 
+  #enter(sight: Sight): void {
+    // Boxes side by side are separate words, unless each is one letter of an animated one.
+    const isWord =
+      !this.out.inCode && sight.display.startsWith('inline-') && (sight.element.firstChild?.nodeValue?.length ?? 0) > 1;
+    if (isWord) this.#add(' ');
+    this.#depth++;
+    this.element(sight);
+    this.#depth--;
+    if (isWord) this.#add(' ');
+  }
+
+  #add(text: string): void {
+    if (this.captured === undefined) this.out.text(text);
+    else this.captured += text;
+  }
+
   #text(node: Text, sight: Sight): void {
     const { data } = node;
     if (/\S/.test(data) && !this.#isReadable(node, sight)) return;
-    if (this.captured !== undefined) this.captured += data;
-    else if (this.#keepsLines(data, sight)) this.out.preformatted(data);
-    else this.out.text(data);
+    if (this.captured === undefined && this.#keepsLines(data, sight)) this.out.preformatted(data);
+    else this.#add(data);
   }
 
   #keepsLines(data: string, sight: Sight): boolean {

@@ -46,6 +46,8 @@ export class Writer implements Written {
   readonly #first: [from: number, to: number][] = [];
   #between = '';
   #line = '';
+  /** Whether the line is empty or ends in a space. Asking the line itself would copy it each time. */
+  #isSpaced = true;
   /** Page text is gathered before it is escaped, because an imitation can be split over several elements. */
   #run = '';
   #keepsSpaces = false;
@@ -72,7 +74,7 @@ export class Writer implements Written {
   /** Genkan's own words, set apart by spaces. Each `REF` in them needs its element. */
   word(words: string, element?: Element): void {
     this.#flush();
-    this.#line += this.#line && !this.#line.endsWith(' ') ? ` ${words}` : words;
+    this.#add(this.#isSpaced ? words : ` ${words}`);
     this.#spaceNext = true;
     if (element) this.elements.push(element);
   }
@@ -80,7 +82,7 @@ export class Writer implements Written {
   /** Genkan's own marks, with no space added. */
   mark(marks: string): void {
     this.#flush();
-    this.#line += marks;
+    this.#add(marks);
     this.#spaceNext = false;
   }
 
@@ -137,19 +139,25 @@ export class Writer implements Written {
     this.#run = '';
     if (UNTIDY.test(text)) text = text.replace(this.#keepsSpaces ? /[^\S\t]/g : /\s+/g, ' ');
     text = plainText(text, this.inRow);
-    if (!this.#keepsSpaces && (!this.#line || this.#line.endsWith(' '))) text = text.trimStart();
+    if (!this.#keepsSpaces && this.#isSpaced) text = text.trimStart();
     if (!text) return;
     if (!this.#line && (this.inCode ? OWN_LINE_IN_CODE : OWN_LINE).test(text)) text = `\\${text}`;
     // Nothing that follows a ref may read as more of its digits, or as its state or value.
     if (this.#spaceNext) text = text.replace(AFTER_CONTROL, spaceOrEscape);
     this.#spaceNext = false;
-    this.#line += text;
+    this.#add(text);
+  }
+
+  #add(piece: string): void {
+    this.#line += piece;
+    this.#isSpaced = piece.endsWith(' ');
   }
 
   #end(): void {
     this.#flush();
     const line = this.#line.trimEnd();
     this.#line = '';
+    this.#isSpaced = true;
     this.#keepsSpaces = false;
     this.#spaceNext = false;
     if (!line) return;
