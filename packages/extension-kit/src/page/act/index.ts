@@ -1,0 +1,3 @@
+import type { Engine } from '../engine.js';
+
+export const createActMethods = (_engine: Engine) => ({});

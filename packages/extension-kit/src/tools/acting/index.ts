@@ -1,0 +1,3 @@
+import type { Tool } from '../../gate/tool.js';
+
+export const actingTools: readonly Tool[] = [];
