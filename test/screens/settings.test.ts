@@ -117,7 +117,7 @@ test('both logs show what happened', async () => {
   await options.click(action('audit-refresh'));
   for (const log of ['host-log', 'ring-log']) {
     const entries = () => options.evaluate(`document.querySelector('[aria-labelledby="${log}"]').innerText`);
-    await expect.poll(entries, { timeout: 10_000 }).toContain('tab_open');
+    await expect.poll(entries, { timeout: 10_000 }).toContain('site_changed');
   }
 });
 
