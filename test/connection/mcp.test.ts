@@ -140,3 +140,10 @@ test('a broker that is never closed changes nothing in its process, and lets it 
   );
   expect(await output(process.execPath, [script, server('idle').home])).toMatch(/^true CANCELLED: /);
 });
+
+test('a home that is a file is refused, with the cure', async () => {
+  await expect(createBroker({ home: folder.write('file', '') })).rejects.toMatchObject({
+    code: 'NOT_CONNECTED',
+    hint: expect.stringContaining('GENKAN_HOME'),
+  });
+});

@@ -1,7 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type BrowserTool, browserTools, type ListedTool, listTool, type ToolDefinition } from '@genkan/core';
+import {
+  type BrowserTool,
+  browserTools,
+  GenkanError,
+  type ListedTool,
+  listTool,
+  type ToolDefinition,
+} from '@genkan/core';
 import { defaultHome } from '../trust/home.js';
 import { openTrustStore } from '../trust/store.js';
 import { createCaller, type SessionState } from './calls.js';
@@ -69,10 +76,17 @@ export async function createBroker<const Tool extends ToolDefinition = BrowserTo
     announced = now;
     changes.emit('change');
   }
-  const unwatch = trust.watch((state) => {
-    gate.observe(state);
-    announce();
-  });
+  let unwatch: () => void;
+  try {
+    unwatch = trust.watch((state) => {
+      gate.observe(state);
+      announce();
+    });
+  } catch (cause) {
+    await hosts.close();
+    const message = `Genkan cannot use ${home} as its home: ${GenkanError.wrap(cause).message}`;
+    throw new GenkanError('NOT_CONNECTED', message, 'Set GENKAN_HOME to a folder of your own.', { cause });
+  }
 
   async function close(): Promise<void> {
     closed = true;
