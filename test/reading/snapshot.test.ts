@@ -48,7 +48,7 @@ describe('a snapshot', () => {
   it('lists controls that are nested, have no box, or show only their label', async () => {
     const text =
       await reader.snapshot(`<ul role="tree"><li role="treeitem">Root<ul role="group"><li role="treeitem">Leaf</ul></ul>
-      <p><a href="/" style="display:contents">Boxless</a><p><label><input type="checkbox" hidden checked>Styled</label>`);
+      <p><a href="/" style="display:contents;text-transform:capitalize">boxless</a><p><label><input type="checkbox" hidden checked>Styled</label>`);
     expect(linesOf(text)).toEqual([
       'treeitem "Root" @',
       'treeitem "Leaf" @',

@@ -30,6 +30,16 @@ interface Search {
   withHidden: boolean;
 }
 
+/** Text in the case that CSS shows it in, as Chrome names it. */
+function cased(text: string, element: Element): string {
+  const { textTransform } = getComputedStyle(element);
+  if (textTransform === 'uppercase') return text.toUpperCase();
+  if (textTransform === 'lowercase') return text.toLowerCase();
+  return textTransform === 'capitalize'
+    ? text.replace(/(?<![\p{L}\d'’])\p{Ll}/gu, (first) => first.toUpperCase())
+    : text;
+}
+
 /** Computes accessible names by the W3C's rules. One serves a single call, as it remembers the page's labels. */
 export class Names {
   readonly labels = new Labels();
@@ -97,10 +107,10 @@ export class Names {
   #content(element: Element, search: Search): string {
     const tag = element.localName;
     const isPlain = !element.firstElementChild && tag !== 'slot' && !shadowRootOf(element, tag);
-    if (isPlain) return this.#generated.around(element, element.textContent);
+    if (isPlain) return this.#generated.around(element, cased(element.textContent, element));
     let text = '';
     for (const child of childrenOf(element)) {
-      if (child instanceof Text) text += child.data;
+      if (child instanceof Text) text += cased(child.data, element);
       else if (child instanceof Element && child !== search.named) text += this.#part(child, search);
     }
     return this.#generated.around(element, text);
