@@ -42,13 +42,13 @@ async function callWithPrompt(
   args: Record<string, unknown>,
   person: (screen: Screen) => Promise<unknown>,
 ) {
-  let played: Promise<unknown> = Promise.reject(new Error('There was no prompt.'));
-  played.catch(() => {});
+  let played: Promise<unknown> | undefined;
   box.onPrompt = async ({ screen }) => {
     played = person(screen);
     return (await played.catch(() => 'deny')) === 'allow' ? 'allow' : 'deny';
   };
   const { text } = await mcp.call(tool, args);
+  if (!played) throw new Error(`There was no prompt. The reply was: ${text}`);
   await played;
   return text;
 }
