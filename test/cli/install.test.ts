@@ -180,3 +180,13 @@ test("neither installing nor uninstalling touches what is not Genkan's", () => {
   rmSync(manifestIn(profile));
   expect(machine.files()).toEqual(before);
 });
+
+test('Ctrl+C ends setup at once, and a later run goes on', async () => {
+  const machine = newMachine();
+  machine.addBrowser('microsoft-edge');
+  const terminal = machine.terminal(['setup', '--file-store']);
+  await terminal.waitFor('Turn on trusted input?');
+  terminal.write('\x03');
+  expect(await terminal.exited).toBe(130);
+  expect(await setUp(machine)).toContain('Registered with Microsoft Edge');
+});

@@ -120,7 +120,8 @@ function addSettings(program: Command): void {
     .command('rollback')
     .description('sign an earlier revision again')
     .argument('[revision]', '0 is the defaults (default: the one before this)')
-    .action(async (revision) => (await policies()).rollBackPolicy(revision));
+    .option('--revision <revision>', 'the same, as a flag')
+    .action(async (revision, options) => (await policies()).rollBackPolicy(options.revision ?? revision));
 
   const extensions = () => import('./commands/extension.js');
   const extension = program.command('extension').description('let other extensions use the host');

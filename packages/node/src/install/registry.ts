@@ -1,4 +1,5 @@
 import { GenkanError } from '@genkan/core';
+import { loadNative } from '../attest/native.js';
 
 /** The default values of keys under `HKCU\`, which is where Windows browsers look for host manifests. */
 export interface Registry {
@@ -18,7 +19,7 @@ export const isRegistryKey = (place: string): boolean => place.startsWith('HKCU\
 
 /** Calls the Win32 API, because `reg.exe` prints paths in the console's code page and so loses letters. */
 export async function openRegistry(): Promise<Registry> {
-  const advapi = (await import('koffi')).default.load('advapi32.dll');
+  const advapi = (await loadNative('koffi')).default.load('advapi32.dll');
   const getValue = advapi.func(
     'long __stdcall RegGetValueW(intptr_t, str16, str16, uint32_t, void *, void *, _Inout_ uint32_t *)',
   );
