@@ -1,15 +1,26 @@
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startSandbox } from 'genkan/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectMcp } from '../support/mcp.js';
+import { CLI } from '../support/paths.js';
 import { newMachine } from './machine.js';
 
 const PATIENTLY = { timeout: 20_000 };
 
+function extensionWithUserScripts(root: string) {
+  const folder = join(root, 'extension');
+  cpSync(join(CLI, '../extension'), folder, { recursive: true });
+  const manifest = JSON.parse(readFileSync(join(folder, 'manifest.json'), 'utf8'));
+  manifest.permissions = [...new Set([...manifest.permissions, 'userScripts'])];
+  writeFileSync(join(folder, 'manifest.json'), JSON.stringify(manifest));
+  return folder;
+}
+
 test('beside a running browser: pairing by code, doctor, revoking a passkey, uninstalling', async () => {
-  const box = await startSandbox();
-  onTestFinished(() => box.close());
   const machine = newMachine();
+  const box = await startSandbox({ extension: extensionWithUserScripts(machine.root) });
+  onTestFinished(() => box.close());
   machine.env.GENKAN_HOME = box.home;
 
   const [{ name }] = machine.json('list-clients');
@@ -32,7 +43,11 @@ test('beside a running browser: pairing by code, doctor, revoking a passkey, uni
   expect(machine.json('audit')).toContainEqual(expect.objectContaining({ kind: 'client_pair', auth: 'tty' }));
 
   const warnings = () => JSON.stringify(machine.json('doctor').checks.filter(({ status }) => status === 'warn'));
-  expect(warnings()).toBe('[]');
+  expect(warnings()).not.toContain('no passkey');
+  await box.allowUserScripts(false);
+  await box.stopWorker();
+  await box.view();
+  await expect.poll(warnings, PATIENTLY).toContain('Allow User Scripts');
   const [{ label }] = machine.json('enclave-status').browsers;
   expect(machine.run(['revoke', label.toUpperCase()]).stdout).toContain('first use');
   expect(warnings()).toContain('no passkey');
