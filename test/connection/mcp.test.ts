@@ -55,6 +55,12 @@ test('with no browser, the list is short and follows policy, and each refusal is
   const waitingForBrowser = call('tab_list');
   await trust.restrict({ type: 'kill' });
   expect(await waitingForBrowser).toMatchObject({ isError: true, text: expect.stringMatching(/^BRIDGE_KILLED: /) });
+  expect((await trust.audit.read(10)).filter(({ surface }) => surface === 'broker')).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ tool: 'page_eval', outcome: 'TOOL_DISABLED' }),
+      expect.objectContaining({ tool: 'tab_list', outcome: 'BRIDGE_KILLED' }),
+    ]),
+  );
 });
 
 test('a 2026-07-28 client lists, calls, and hears of changes', async () => {

@@ -12,7 +12,7 @@ let idle: { box: Sandbox; mcp: Awaited<ReturnType<typeof connectMcp>>; minute: P
 
 beforeAll(async () => {
   site = await serve({
-    '/a': '<title>A</title><p>Page A</p><form><button>Send</button></form>',
+    '/a': '<title>A</title><p>Page A</p>',
     '/b': '<title>B</title><p>Page B</p>',
     '/slow': () => void slowLoads++,
   });
@@ -51,13 +51,15 @@ test('an MCP client hears progress while the person is asked, and can cancel', a
   const mcp = await connectMcp(box);
   onTestFinished(mcp.close);
   await mcp.ok('tab_open', { url: site.url('/a') });
+  const unapproved = await serve({ '/': 'Elsewhere' });
+  onTestFinished(() => unapproved.close());
   const cancelling = new AbortController();
   const messages: unknown[] = [];
   const cancelled = new Promise((resolve) => cancelling.signal.addEventListener('abort', resolve));
   box.onPrompt = () => cancelled.then(() => 'deny');
-  const click = mcp.call(
-    'page_click',
-    { selector: 'button' },
+  const opening = mcp.call(
+    'tab_open',
+    { url: unapproved.url('/') },
     {
       signal: cancelling.signal,
       onprogress: ({ message }) => {
@@ -66,7 +68,7 @@ test('an MCP client hears progress while the person is asked, and can cancel', a
       },
     },
   );
-  await expect(click).rejects.toThrow(/abort/i);
+  await expect(opening).rejects.toThrow(/abort/i);
   expect(messages[0]).toMatch(/Waiting for the person/);
   expect(await mcp.ok('page_text')).toContain('Page A');
 });

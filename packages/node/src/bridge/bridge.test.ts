@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type HostFrame, LIMITS } from '@genkan/core';
+import { type HostFrame, LIMITS, refusals } from '@genkan/core';
 import fc from 'fast-check';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createRemote } from '../broker/remote.js';
@@ -100,6 +100,17 @@ test('calls past the burst are all answered, in order', async () => {
   for (const id of ids) link.send(call(id, id));
   await expect.poll(() => frames.length, { timeout: 20_000 }).toBe(ids.length);
   expect(frames).toEqual(ids.map((id) => ({ type: 'result', id, output: id })));
+});
+
+test('a broker that is still writing learns why the host closed', async () => {
+  const { connections, dial } = await echoHost();
+  const link = await dial();
+  connections[0].close(refusals.killed());
+  await new Promise((resolve) => setImmediate(resolve));
+  link.send(call(1, 'late'));
+  const frames: HostFrame[] = [];
+  await link.receive((frame) => frames.push(frame));
+  expect(frames).toMatchObject([{ type: 'closing', error: { code: 'BRIDGE_KILLED' } }]);
 });
 
 test('a program that is not Genkan is not believed about its client', async () => {

@@ -22,8 +22,8 @@ export function openChannel(socket: Socket): Channel {
   let ending = false;
   // An error is always followed by `close`, and the peer's leaving is all that a reader needs to know.
   socket.on('error', () => {});
-  socket.on('readable', () => wake());
-  socket.on('close', () => wake());
+  const stir = (): void => wake();
+  socket.on('readable', stir).on('close', stir);
 
   const stirred = (): Promise<void> =>
     new Promise((resolve) => {
@@ -56,7 +56,12 @@ export function openChannel(socket: Socket): Channel {
       if (ending) return;
       ending = true;
       if (error) write(JSON.stringify({ type: 'closing', error }));
-      socket.end(() => socket.destroy());
+      // Reading goes on, or a peer that is still writing would fail before it had read why.
+      socket
+        .end()
+        .off('readable', stir)
+        .on('data', () => {})
+        .resume();
       setTimeout(() => socket.destroy(), LINGER_MS).unref();
       wake();
     },

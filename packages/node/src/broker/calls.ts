@@ -1,5 +1,5 @@
 import { type EventEmitter, once } from 'node:events';
-import { GenkanError, isToolEnabled, LIMITS, parseArguments, refusals, type ToolDefinition } from '@genkan/core';
+import { GenkanError, LIMITS, parseArguments, refusals, type ToolDefinition } from '@genkan/core';
 import { tooLarge } from '../bridge/lines.js';
 import type { Gate } from './gate.js';
 import type { Hosts } from './hosts.js';
@@ -71,7 +71,10 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
   }
 
   /** Waits a little for `find` to succeed. Nothing has been sent yet, so waiting cannot repeat an action. */
-  async function awaitHost<Found>(signal: AbortSignal, find: () => Found | GenkanError): Promise<Found | GenkanError> {
+  async function awaitHost<Found>(
+    { tool, signal }: Call,
+    find: () => Found | GenkanError,
+  ): Promise<Found | GenkanError> {
     const deadline = performance.now() + HOST_WAIT_MS;
     for (;;) {
       const found = find();
@@ -81,7 +84,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
       if (performance.now() >= deadline) return found;
       await nextChange(deadline - performance.now(), signal);
       await unlessAborted(hosts.settled(), signal);
-      gate.check();
+      gate.pass(tool);
     }
   }
 
@@ -105,7 +108,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
 
   /** Each browser answers with its own entry. One that refuses does not hide the others. */
   async function listBrowsers(call: Call): Promise<unknown> {
-    await awaitHost(call.signal, () => hosts.remotes[0] ?? refusals.connectionLost());
+    await awaitHost(call, () => hosts.remotes[0] ?? refusals.connectionLost());
     if (hosts.remotes.length === 0 && hosts.failure) throw hosts.failure;
     const answers = await Promise.allSettled(
       hosts.remotes.map(async (remote) => {
@@ -122,7 +125,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
   async function run(call: Call): Promise<unknown> {
     const { session, tool, args, signal } = call;
     await unlessAborted(gate.ready(), signal);
-    if (!isToolEnabled(gate.check(), tool)) throw refusals.toolDisabled(tool);
+    gate.pass(tool);
     const definition = definitions.get(tool);
     // The extension parses the arguments again by its own definition, so it is sent them as they came.
     const address = addressOf(tool, definition ? parseArguments(definition, args) : args);
@@ -132,7 +135,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
     if (!definition && !customNames.has(tool)) throw refusals.unknownTool(tool);
     if (tool === 'list_browsers') return listBrowsers(call);
 
-    const remote = await awaitHost(signal, () => find(address, call));
+    const remote = await awaitHost(call, () => find(address, call));
     if (remote instanceof GenkanError) throw remote;
     const browser = remote.browser.id;
     session.used.add(browser);

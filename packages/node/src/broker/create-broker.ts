@@ -36,7 +36,7 @@ export async function createBroker<const Tool extends ToolDefinition = BrowserTo
 ): Promise<Broker<Tool>> {
   const home = resolve(options.home ?? defaultHome());
   const client = createClient(home, options);
-  const trust = openTrustStore({ home });
+  const trust = openTrustStore({ home, surface: 'broker' });
   const gate = createGate(trust, client);
   const definitions = new Map<string, ToolDefinition>((options.tools ?? browserTools).map((tool) => [tool.name, tool]));
   const listings = [...definitions.values()].map(listTool);

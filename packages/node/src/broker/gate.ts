@@ -1,4 +1,4 @@
-import { type Policy, refusals } from '@genkan/core';
+import { GenkanError, isToolEnabled, type Policy, refusals } from '@genkan/core';
 import type { Identity } from '../attest/identity.js';
 import { findClient, killRefusal } from '../trust/admit.js';
 import type { TrustState } from '../trust/record.js';
@@ -13,16 +13,28 @@ export interface Gate {
   observe(state: TrustState): void;
   /** Reads the record, and returns the policy in force. Throws if the switch is on or the client was revoked. */
   check(): Policy;
+  /** Checks a call that has not been sent. No host will hear of it if it is refused, so that is audited here. */
+  pass(tool: string): void;
 }
 
 export function createGate(trust: TrustStore, client: Client): Gate {
   let identity: Identity | undefined;
-  let wasPaired = false;
+  let pairedAs: string | undefined;
 
   function observe(state: TrustState): boolean {
-    const paired = identity !== undefined && findClient(state, identity) !== undefined;
-    wasPaired ||= paired;
-    return paired;
+    const paired = identity && findClient(state, identity);
+    pairedAs = paired?.name ?? pairedAs;
+    return paired !== undefined;
+  }
+
+  function check(): Policy {
+    const state = trust.read();
+    const paired = observe(state);
+    const killed = killRefusal(state);
+    if (killed) throw killed;
+    // A client that was never paired goes on to the host, which asks the person. One that they revoked does not nag.
+    if (!paired && pairedAs !== undefined) throw refusals.revoked();
+    return state.policy;
   }
 
   return {
@@ -30,13 +42,15 @@ export function createGate(trust: TrustStore, client: Client): Gate {
       identity ??= await client.identity();
     },
     observe,
-    check() {
-      const state = trust.read();
-      const killed = killRefusal(state);
-      if (killed) throw killed;
-      // A client that was never paired goes on to the host, which asks the person. One that they revoked does not nag.
-      if (!observe(state) && wasPaired) throw refusals.revoked();
-      return state.policy;
+    check,
+    pass(tool) {
+      try {
+        if (!isToolEnabled(check(), tool)) throw refusals.toolDisabled(tool);
+      } catch (thrown) {
+        const error = GenkanError.wrap(thrown);
+        trust.audit.record({ kind: 'call', client: pairedAs, tool, outcome: error.code });
+        throw error;
+      }
     },
   };
 }
