@@ -133,6 +133,22 @@ describe('a snapshot', () => {
 });
 
 describe('frames', () => {
+  it('do not hold up the page when they never answer or never finish', async () => {
+    const { site } = reader;
+    site.routes['/silent'] = () => {};
+    site.routes['/endless'] = (_, response) => response.write(`<!doctype html><p>So far</p>${' '.repeat(2000)}`);
+    await reader.open(`Top<iframe src="/silent"></iframe><iframe src="/endless"></iframe>`);
+    await reader.mcp.ok('page_wait_for', { text: 'So far' });
+    const unloaded = `[frame ${site.origin}: not loaded]`;
+    expect(linesOf(await reader.mcp.ok('page_snapshot'))).toEqual([
+      'Top',
+      unloaded,
+      `[frame ${site.origin}]`,
+      'So far',
+      '[/frame]',
+    ]);
+  });
+
   it('are read in place when approved: cross-origin, srcdoc, nested and in a shadow root', async () => {
     const { partner, site, stranger, publish } = reader;
     const form = publish(`<label>City <input></label><iframe src="${publish('Deep')}"></iframe>`, partner);
@@ -233,6 +249,8 @@ describe('waiting', () => {
     const replies = Promise.all(
       [{ nav: true }, { text: 'Arrived' }].map((args) => reader.mcp.ok('page_wait_for', args)),
     );
+    // Calls start in order, so both waits have begun once this one is answered.
+    await reader.mcp.ok('page_snapshot');
     await reader.poke();
     expect(await replies).toEqual([`Navigated to ${next} "Next"`, `Navigated to ${next} "Next"\nArrived`]);
   });

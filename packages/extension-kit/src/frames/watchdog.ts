@@ -12,8 +12,10 @@ export interface Caller {
 }
 
 const TICK_MS = 100;
-/** Without `cdpMode` a probe flashes the debugging bar, so the page gets longer. With it, attaching takes longer. */
-const SUSPECT_MS = { held: 200, brief: 500 };
+/** How long a page is silent before it is probed. */
+const SUSPECT_MS = 500;
+/** Under `cdpMode`, attaching to a silent page takes that long by itself. */
+const SUSPECT_BEFORE_ATTACH_MS = 100;
 const PROBE_MS = 80;
 const PROBE_AGAIN_MS = 3000;
 
@@ -59,7 +61,7 @@ export async function watched<T>(caller: Caller, start: () => Promise<T>, silenc
   if (chromeDebugger.dialog(tab.id)) throw dialogOpen(caller);
 
   const { promise, resolve, reject } = Promise.withResolvers<T>();
-  const suspectMs = kit.policy().cdpMode ? SUSPECT_MS.held : SUSPECT_MS.brief;
+  const suspectMs = kit.policy().cdpMode && !chromeDebugger.isAttached(tab.id) ? SUSPECT_BEFORE_ATTACH_MS : SUSPECT_MS;
   let probeAt = 0;
   const ticks = setInterval(async () => {
     if (silence() < suspectMs || performance.now() < probeAt) return;

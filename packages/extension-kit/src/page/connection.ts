@@ -6,8 +6,9 @@ import { Refs } from './refs.js';
 const SPARE_REFS = 16;
 
 /** A document that never finishes parsing is read as it stands after this long. */
-const PARSE_WAIT_MS = 5000;
+const PARSE_WAIT_MS = { top: 3000, framed: 1000 };
 
+/** A call that took longer than this to arrive was held up. */
 const PROMPT_CALL_MS = 20;
 
 type Methods = Record<string, (params: never, signal: AbortSignal) => unknown>;
@@ -21,7 +22,7 @@ async function parsed(): Promise<void> {
   await new Promise((resolve) => {
     addEventListener('DOMContentLoaded', resolve, { once: true });
     addEventListener('load', resolve, { once: true });
-    setTimeout(resolve, PARSE_WAIT_MS);
+    setTimeout(resolve, window === top ? PARSE_WAIT_MS.top : PARSE_WAIT_MS.framed);
   });
 }
 

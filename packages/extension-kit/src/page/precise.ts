@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { allRoots } from './dom.js';
 
 /** A control in Chrome's accessibility tree. */
@@ -16,6 +17,8 @@ export class PreciseControls {
   listen(token: string): void {
     const call = { controls: new Map<Element, PreciseControl>(), listening: new AbortController() };
     this.#calls.set(token, call);
+    // A call that fails never collects them.
+    setTimeout(() => this.take(token), LIMITS.callMs);
     const note = (event: Event): void => {
       call.controls.set(event.target as Element, JSON.parse((event as CustomEvent<string>).detail));
     };

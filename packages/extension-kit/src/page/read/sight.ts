@@ -24,6 +24,9 @@ export interface Sight {
   /** Filled in when first needed. */
   backdrop: Rgba | undefined;
   cursor: string | undefined;
+  keepsLines: boolean | undefined;
+  /** Its styles have been found to let text be read. */
+  showsText: boolean;
 }
 
 export const LEAST_OPACITY = 0.05;
@@ -125,6 +128,8 @@ export function look(element: Element, parent: Sight | undefined): Sight | undef
     scrolls: false,
     backdrop: undefined,
     cursor: undefined,
+    keepsLines: undefined,
+    showsText: false,
   };
   if (display === 'contents' || display === 'table-row' || display === 'table-cell') return sight;
   if (display !== 'inline') {

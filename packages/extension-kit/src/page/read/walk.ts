@@ -132,14 +132,17 @@ export abstract class Walk {
 
   #keepsLines(data: string, sight: Sight): boolean {
     if (this.out.joined > 0 || !(data.includes('\n') || data.startsWith('  '))) return false;
-    return sight.style.whiteSpaceCollapse !== 'collapse';
+    sight.keepsLines ??= sight.style.whiteSpaceCollapse !== 'collapse';
+    return sight.keepsLines;
   }
 
   #isReadable(node: Text, sight: Sight): boolean {
-    if (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible') return false;
+    if (!sight.showsText && (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible')) return false;
     this.#range.selectNodeContents(node);
     const box = this.#range.getBoundingClientRect();
-    return box.height >= LEAST_TEXT_HEIGHT && overlaps(box, sight.area) && this.#colors.isLegible(sight, box);
+    if (box.height < LEAST_TEXT_HEIGHT || !overlaps(box, sight.area)) return false;
+    sight.showsText ||= this.#colors.isLegible(sight, box);
+    return sight.showsText;
   }
 }
 

@@ -1,4 +1,5 @@
 const STRING = '"(?:[^"\\\\\\n]|\\\\.)*"';
+const STRINGS = new RegExp(STRING, 'g');
 
 /** A control or picture in a snapshot line: its role and name, then its ref, states and value. */
 const ITEM = new RegExp(
@@ -32,7 +33,7 @@ export const fold = (text: string): string =>
     .replace(/[“”]/g, '"');
 
 const strings = (text: string): string =>
-  (text.match(new RegExp(STRING, 'g')) ?? []).map((quoted) => quoted.slice(1, -1).replaceAll('\\n', ' ')).join(' ');
+  (text.match(STRINGS) ?? []).map((quoted) => quoted.slice(1, -1).replaceAll('\\n', ' ')).join(' ');
 
 /** A snapshot line as a person reads it, without roles, refs and cell edges. */
 export function spoken(line: string): string {
@@ -68,6 +69,7 @@ function matchIn(line: string, text: string, sought: string, role: string | unde
   if (!role) return isMatch() ? positionOf(line, text) : -1;
   if (role === 'heading') return /^#{1,6} /.test(line) && isMatch() ? 0 : -1;
   if (role === 'row' || role === 'cell') return line.includes(' | ') && isMatch() ? positionOf(line, text) : -1;
+  if (!line.includes('"')) return -1;
   const roles = ROLE_ALIASES.get(role) ?? [role];
   for (const { index, 0: item, 2: found = 'img' } of line.matchAll(ITEM)) {
     if (roles.includes(found) && fold(strings(item)).includes(sought)) return index;
@@ -90,11 +92,12 @@ export function search(snapshot: string, text: string, role?: string): Match[] {
   const lines = snapshot.split('\n');
   const matches: Match[] = [];
   const hasRef = (line = ''): boolean => /" @\d/.test(line);
+  const wanted = role?.trim().toLowerCase();
   let heading: string | undefined;
   for (const [index, line] of lines.entries()) {
     const isHeading = /^#{1,6} /.test(line);
     if (isHeading) heading = excerpt(line, 0);
-    const at = matchIn(line, text, sought, role?.trim().toLowerCase());
+    const at = matchIn(line, text, sought, wanted);
     if (at < 0) continue;
     const next = !hasRef(line) && hasRef(lines[index + 1]) ? excerpt(lines[index + 1] ?? '', 0) : undefined;
     matches.push({ line: isHeading ? (heading ?? line) : excerpt(line, at), heading, next });
