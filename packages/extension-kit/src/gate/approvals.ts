@@ -69,6 +69,12 @@ export class Approvals {
     if (!this.#isPairedOnHost(clientId)) this.#parts.prompts.withdraw(`code ${code}`);
   }
 
+  /** The person accepted a client on the options page, which answers its prompt too. */
+  async acceptClient(id: string): Promise<void> {
+    await this.#parts.grants.acceptClient(id);
+    this.#parts.prompts.settleKey(`client ${id}`, { choice: 'allow', auth: 'confirm_window' });
+  }
+
   async requireClient(call: Call): Promise<void> {
     const { client, id } = call.session;
     const { answer } = await this.#ask(call, this.#clientRequest(client, id));

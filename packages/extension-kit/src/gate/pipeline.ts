@@ -114,7 +114,7 @@ export class Pipeline {
           'Open one with page_navigate.',
         );
       if (!kit.levelOf(tab.origin)) {
-        await this.#requireSite(call, { tool, input }, tab.origin);
+        await this.#requireSite(call, { tool, input, intent: {} }, tab.origin);
         // The tab may have moved while the person was deciding.
         return this.#locate(call, tool, input, tab.id);
       }
@@ -154,9 +154,9 @@ export class Pipeline {
     };
   }
 
-  async #requireSite(call: Call, { tool, input }: Pick<Located, 'tool' | 'input'>, origin: string): Promise<void> {
+  async #requireSite(call: Call, wanted: Pick<Inspected, 'tool' | 'input' | 'intent'>, origin: string): Promise<void> {
     if (!this.#parts.kit.levelOf(origin) && isWebOrigin(origin))
-      await this.#parts.approvals.requireSite(call, origin, stepOf({ tool, input, origin, intent: {} }));
+      await this.#parts.approvals.requireSite(call, origin, stepOf({ ...wanted, origin }));
     this.#requireApproved(origin);
   }
 

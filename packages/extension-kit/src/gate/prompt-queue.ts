@@ -108,6 +108,12 @@ export class PromptQueue {
     this.#advance(entry.lane);
   }
 
+  /** Ends the question with this key, if it is open: the person has answered it somewhere else. */
+  settleKey(key: string, answer: Answer): void {
+    const entry = this.#entries.get(key);
+    if (entry) this.settle(entry, answer);
+  }
+
   /** Forgets a kept answer that its call no longer needs, so that it cannot serve a later one. */
   forgetAnswer(key: string): void {
     const entry = this.#entries.get(key);

@@ -55,7 +55,7 @@ export function createScreenHandlers(runtime: Runtime): ScreenHandlers {
       runtime.audit({ kind: 'grant_accepted', auth: 'confirm_window' });
     },
     async client_accept({ id }) {
-      await grants.acceptClient(id);
+      await runtime.approvals.acceptClient(id);
       runtime.audit({
         kind: 'grant_accepted',
         client: link.verified?.host.clients.find((client) => client.id === id)?.name,

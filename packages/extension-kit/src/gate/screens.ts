@@ -36,6 +36,7 @@ export const ALL_SITES = ['http://*/*', 'https://*/*'];
  */
 export type Choice = 'allow' | 'read' | 'grace' | 'always' | 'deny' | 'stop';
 
+/** What a prompt asks about. `ask` is the agent's own message, from `user_ask`. */
 export type PromptKind = 'site' | 'action' | 'presence' | 'client' | 'policy' | 'ask';
 
 /** One thing that the agent wants to do. All of it comes from an agent or a page, so it is shown as plain text. */
@@ -59,6 +60,7 @@ export interface PendingGrants {
   permissions: string[];
 }
 
+/** A prompt, as its window shows it. */
 export interface PromptView {
   id: string;
   kind: PromptKind;
@@ -96,6 +98,7 @@ export type HostStatus =
   | { state: 'compromised'; keyId: string | null }
   | { state: 'pinned'; keyId: string };
 
+/** A session, as the popup shows it. */
 export interface SessionView {
   id: string;
   label: string;
