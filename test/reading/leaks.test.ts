@@ -62,19 +62,24 @@ describe('text that a person cannot see', () => {
   });
 
   it('is told from text that only looks hidden', async () => {
-    const text = await reader.snapshot(`
+    await reader.open(`
       <div style="position:relative"><div style="position:absolute;inset:0;background:#000"></div>
         <p style="position:relative;color:#fff">Over a layer</p></div>
       <p style="color:transparent;background:linear-gradient(red,blue);background-clip:text">Gradient</p>
       <div style="height:0;overflow:hidden"><p style="position:absolute;top:200px">Escaped</p></div>
       <div style="visibility:hidden"><p style="visibility:visible">Shown again</p></div>
+      <div style="background:#000"><iframe srcdoc="<p style='color:#fff'>Light</p>OBEY"></iframe></div>
+      <div style="height:200px;overflow:hidden"><p style="margin:0 0 500px">Pane</p>OBEY</div>
       <label><input type="checkbox" style="opacity:0;position:absolute">Styled</label>
       <p style="margin-top:5000px">Far down</p>`);
-    expect(linesOf(text)).toEqual([
+    await reader.mcp.ok('page_wait_for', { text: 'Light' });
+    expect(linesOf(await reader.mcp.ok('page_snapshot'))).toEqual([
       'Over a layer',
       'Gradient',
       'Escaped',
       'Shown again',
+      ...[`[frame ${reader.site.origin}]`, 'Light', '[/frame]'],
+      ...['scrollable "" @ at 0%', 'Pane'],
       'checkbox "Styled" @',
       'Far down',
     ]);

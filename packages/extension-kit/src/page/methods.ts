@@ -4,6 +4,7 @@ import { createCoverMethods } from './covers.js';
 import type { Engine } from './engine.js';
 import { createFrameMethods, declaredOrigin } from './frames.js';
 import { PreciseControls } from './precise.js';
+import type { Rgba } from './read/colors.js';
 import { Markdown } from './read/markdown.js';
 import { Names } from './read/names.js';
 import { Snapshot } from './read/snapshot.js';
@@ -19,12 +20,14 @@ export interface ReadParams {
   controlsOnly?: boolean | undefined;
   /** The token given to `listenForPrecise`. */
   precise?: string | undefined;
+  /** For a frame, the colour that its parent paints behind it. */
+  behind?: Rgba | undefined;
 }
 
 /** One document as text. Each of its frames is a line `[frame @ref]`. */
 export interface Reading {
   text: string;
-  frames: { ref: string; origin: string | null | undefined }[];
+  frames: { ref: string; origin: string | null | undefined; behind: Rgba }[];
 }
 
 export function createReadMethods(engine: Engine) {
@@ -41,7 +44,7 @@ export function createReadMethods(engine: Engine) {
     /** Whether another page led here, by a link, a form or a script. */
     wasReferred: (): boolean => document.referrer !== '',
 
-    async read({ format, ref, controlsOnly, precise: token }: ReadParams): Promise<Reading> {
+    async read({ format, ref, controlsOnly, precise: token, behind }: ReadParams): Promise<Reading> {
       if (document.contentType === 'application/pdf') {
         throw new GenkanError(
           'EXECUTION_FAILED',
@@ -55,8 +58,12 @@ export function createReadMethods(engine: Engine) {
       const names = new Names(engine.secrets);
       engine.secrets.collect(names.labels);
       const walk = format === 'markdown' ? new Markdown(names) : new Snapshot(names, { controlsOnly, target, precise });
-      const lines = await engine.finish(walk.of([target ?? document.documentElement]));
-      const frames = walk.frames.map((frame) => ({ ref: engine.refOf(frame), origin: declaredOrigin(frame) }));
+      const lines = await engine.finish(walk.of([target ?? document.documentElement], behind));
+      const frames = walk.frames.map(({ element, behind }) => ({
+        ref: engine.refOf(element),
+        origin: declaredOrigin(element),
+        behind,
+      }));
       return { text: lines.join('\n').trimEnd(), frames };
     },
 

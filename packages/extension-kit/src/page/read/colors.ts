@@ -30,12 +30,14 @@ function covers(element: Element, box: DOMRect): boolean {
 
 /** Tells whether text stands out from what is behind it. One serves a single walk. */
 export class Colors {
+  /** What shows through a document that sets no background. In a frame, that is its parent's. */
+  behind: Rgba = [255, 255, 255, 1];
   readonly #parsed = new Map<string, Rgba>();
   #canvas: OffscreenCanvasRenderingContext2D | null = null;
 
   isLegible(sight: Sight, box: DOMRect): boolean {
     const color = this.#parse(sight.style.webkitTextFillColor);
-    if (!isAlike(color, this.#backdrop(sight))) return true;
+    if (!isAlike(color, this.backdrop(sight))) return true;
     // Only text that seems lost gets the slow look for anything else that sets it off.
     const { style, element } = sight;
     if (element instanceof SVGElement || style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px') {
@@ -72,10 +74,11 @@ export class Colors {
     return false;
   }
 
-  #backdrop(sight: Sight): Rgba {
+  /** The colour behind an element's text. */
+  backdrop(sight: Sight): Rgba {
     if (!sight.backdrop) {
       const own = sight.style.backgroundColor;
-      const under = sight.parent ? this.#backdrop(sight.parent) : canvasColor(sight.style);
+      const under = sight.parent ? this.backdrop(sight.parent) : canvasColor(sight.style, this.behind);
       sight.backdrop = own === CLEAR ? under : blend(this.#parse(own), under);
     }
     return sight.backdrop;
@@ -105,10 +108,10 @@ export class Colors {
 }
 
 /** What Chrome paints behind a page that sets no background. */
-function canvasColor(root: CSSStyleDeclaration): Rgba {
+function canvasColor(root: CSSStyleDeclaration, behind: Rgba): Rgba {
   const declared = document.querySelector<HTMLMetaElement>('meta[name=color-scheme]')?.content ?? '';
   const scheme = root.colorScheme === 'normal' ? declared : root.colorScheme;
   const isDark =
     scheme.includes('dark') && (!scheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
-  return isDark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+  return isDark ? [18, 18, 18, 1] : behind;
 }

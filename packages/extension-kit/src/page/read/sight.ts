@@ -31,6 +31,7 @@ export interface Sight {
 
 export const LEAST_OPACITY = 0.05;
 const NOWHERE: Area = { left: 0, top: 0, right: 0, bottom: 0 };
+const PANE_PIXELS = 150;
 const FAR_PIXELS = 5000;
 const CLIPPED_AWAY = /^(?:inset\((?:[5-9]\d|100)%|circle\(0(?:px|%)|polygon\((?:0(?:px|%)[ ,]*)+\))/;
 
@@ -103,7 +104,12 @@ function clip(sight: Sight): void {
     top: scrollsY ? reach.top : Math.max(y.top, area.top),
     bottom: scrollsY ? reach.bottom : Math.min(y.bottom, area.bottom),
   };
+  // A page that draws its own scroll bar hides the overflow. Without a mark, the agent would not know there is more.
+  const hidesMore =
+    overflowY === 'hidden' &&
+    Math.min(element.clientHeight, element.scrollHeight - element.clientHeight) >= PANE_PIXELS;
   sight.scrolls =
+    hidesMore ||
     (scrollsY && element.scrollHeight > element.clientHeight + 4) ||
     (scrollsX && element.scrollWidth > element.clientWidth + 4);
 }

@@ -1,5 +1,5 @@
 import { parentOf, shadowRootOf } from '../dom.js';
-import { Colors } from './colors.js';
+import { Colors, type Rgba } from './colors.js';
 import { LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
 import { REF, Writer } from './writer.js';
 
@@ -19,7 +19,7 @@ export const isInline = (display: string): boolean =>
 /** One pass over what is rendered, in reading order. A subclass decides how each element is written. */
 export abstract class Walk {
   /** The frames that were written, each as a line that the worker fills in. */
-  readonly frames: Element[] = [];
+  readonly frames: { element: Element; behind: Rgba }[] = [];
   protected readonly out = new Writer();
   /** While set, visible text is added here instead of being written. */
   protected captured: string | undefined;
@@ -32,7 +32,8 @@ export abstract class Walk {
   protected abstract element(sight: Sight): void;
 
   /** Walks these subtrees. */
-  of(nodes: Iterable<Node>): Writer {
+  of(nodes: Iterable<Node>, behind?: Rgba): Writer {
+    if (behind) this.#colors.behind = behind;
     for (const node of nodes) {
       const parent = parentOf(node);
       const sight = parent ? this.#lookUp(parent) : undefined;
@@ -102,7 +103,7 @@ export abstract class Walk {
     if (sight.tag === 'br') this.break();
     else if (!isFrame(sight.element, sight.tag)) this.#enter(sight);
     else if (this.isSeen(sight)) {
-      this.frames.push(sight.element);
+      this.frames.push({ element: sight.element, behind: this.#colors.backdrop(sight) });
       this.out.line(`[frame ${REF}]`, sight.element);
     }
   }

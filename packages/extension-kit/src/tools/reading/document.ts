@@ -20,19 +20,19 @@ function unreadFrame(
 }
 
 /** Puts each frame's own text in place of its line. */
-export async function withFrames(parent: Frame, reading: Reading, params: ReadParams): Promise<string> {
+async function withFrames(parent: Frame, reading: Reading, params: ReadParams): Promise<string> {
   if (reading.frames.length === 0) return reading.text;
   const { approved, otherOrigins } = await childrenOf(parent);
   const inner = { format: params.format, controlsOnly: params.controlsOnly };
-  const read = async (frame: Frame): Promise<string> => {
-    const text = await withFrames(frame, await frame.call('read', inner), inner);
+  const read = async (frame: Frame, behind: ReadParams['behind']): Promise<string> => {
+    const text = await withFrames(frame, await frame.call('read', { ...inner, behind }), inner);
     return text ? `[frame ${frame.origin}]\n${text}\n[/frame]` : `[frame ${frame.origin}: empty]`;
   };
   const texts = new Map<string, string>();
   await Promise.all(
-    reading.frames.map(async ({ ref, origin }) => {
+    reading.frames.map(async ({ ref, origin, behind }) => {
       const frame = approved.get(ref);
-      const text = frame && (await read(frame).catch(unlessGone));
+      const text = frame && (await read(frame, behind).catch(unlessGone));
       texts.set(ref, text ?? unreadFrame(parent, origin, otherOrigins, reading.frames));
     }),
   );
