@@ -27,8 +27,18 @@ export async function runDemo(): Promise<void> {
   const client = new Client({ name: 'genkan-demo', version: '1.0.0' });
 
   const call: Stage['call'] = async (name, args = {}, answer: Answer = 'deny') => {
-    box.onPrompt = async ({ kind, text }) => {
-      print('yellow', `  ? ${kind} prompt: `, text.replace(/\s*\n\s*/g, ' · '));
+    box.onPrompt = async ({ kind, screen }) => {
+      const question = await screen.evaluate<string, []>('document.querySelector("main").innerText');
+      const [title, ...details] = question.trim().split(/\s*\n\s*/);
+      print('yellow', '  ? ', `${kind} prompt: ${title}`);
+      print(
+        'dim',
+        '    ',
+        details
+          .join(' · ')
+          .replace(/(.{1,100})(?: |$)/g, '$1\n')
+          .trimEnd(),
+      );
       await pause();
       print('yellow', '  ! ', `the person chooses: ${answer}`);
       return answer;
