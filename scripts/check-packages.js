@@ -17,7 +17,7 @@ try {
   for (const { filename } of JSON.parse(packed)) {
     const tarball = join(folder, filename);
     execFileSync('npx', ['publint', 'run', tarball, '--strict'], { stdio: 'inherit' });
-    execFileSync('npx', ['attw', tarball, '--profile', 'esm-only', '--format', 'ascii', '--no-summary'], {
+    execFileSync('npx', ['attw', tarball, '--profile', 'esm-only', '--format', 'table', '--no-summary'], {
       stdio: 'inherit',
     });
   }
