@@ -1,13 +1,12 @@
-import { type Chromium, type Launch, launchChromium } from './chromium.js';
+import { type Chromium, type Launch, launchChromium, listTargets, type Target } from './chromium.js';
 import type { ExtensionFolder } from './extension-folder.js';
 import { SCREENS } from './kit-names.js';
 import { AttachedScreen } from './screen.js';
-import { until } from './until.js';
 
-interface Target {
-  targetId: string;
-  type: string;
-  url: string;
+interface WorkerVersion {
+  scriptURL: string;
+  runningStatus: string;
+  versionId: string;
 }
 
 /**
@@ -40,8 +39,6 @@ export class BrowserRun {
 
   async #load(): Promise<void> {
     const { id, path, permissions } = this.extension;
-    // A tab is needed first: a page without one shares its profile.
-    await until('the first tab', async () => (await this.#targets()).some(({ type }) => type === 'page'));
     this.#settings = await this.#open('chrome://extensions/', true);
     const loaded = await this.#settings.evaluate<{ id: string }[], []>('chrome.developerPrivate.getExtensionsInfo()');
     // Branded Chrome ignores --load-extension. This also says what is wrong with an extension that did not load.
@@ -49,10 +46,6 @@ export class BrowserRun {
       await this.chromium.devtools.send('Extensions.loadUnpacked', { path });
     if (permissions.includes('userScripts')) await this.allowUserScripts(true);
     this.idlePage = await this.open('manifest.json', true);
-  }
-
-  async #targets(): Promise<Target[]> {
-    return (await this.chromium.devtools.send<{ targetInfos: Target[] }>('Target.getTargets')).targetInfos;
   }
 
   async #open(url: string, hidden: boolean): Promise<AttachedScreen> {
@@ -86,7 +79,7 @@ export class BrowserRun {
   }
 
   async exists(targetId: string): Promise<boolean> {
-    return (await this.#targets()).some((target) => target.targetId === targetId);
+    return (await listTargets(this.chromium.devtools)).some((target) => target.targetId === targetId);
   }
 
   async consentTo(patterns: readonly string[]): Promise<void> {
@@ -103,14 +96,11 @@ export class BrowserRun {
 
   async stopWorker(): Promise<void> {
     const { devtools } = this.chromium;
-    // A running worker is not always among the targets. It may be woken again at once, so only an event tells that it stopped.
+    // A running worker is not always among the targets. It may be woken again at once, so only an event
+    // tells that it stopped.
     await new Promise<void>((resolve, reject) => {
       let asked = false;
-      const onChange = ({
-        versions,
-      }: {
-        versions: { scriptURL: string; runningStatus: string; versionId: string }[];
-      }): void => {
+      const onChange = ({ versions }: { versions: WorkerVersion[] }): void => {
         const worker = versions.find(({ scriptURL }) => scriptURL.startsWith(this.#origin));
         if (worker?.runningStatus === 'stopped') {
           devtools.off('ServiceWorker.workerVersionUpdated', onChange);

@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { DevTools } from './devtools.js';
 import { findChromium } from './find-chromium.js';
+import { until } from './until.js';
 
 const QUIT_MS = 10_000;
 const LOG_CHARS = 2000;
+const WINDOW = { left: 0, top: 0, width: 1280, height: 900 };
 
 // None of these relaxes throttling or security, so that a page behaves as it does for a person.
 const FLAGS = [
@@ -26,7 +28,6 @@ const FLAGS = [
   '--password-store=basic',
   '--use-mock-keychain',
   '--hide-crash-restore-bubble',
-  '--window-size=1280,900',
 ];
 
 export interface Launch {
@@ -42,6 +43,16 @@ export interface Chromium {
   devtools: DevTools;
   /** Quits as a person would, then ends whatever the browser left running. */
   quit(): Promise<void>;
+}
+
+export interface Target {
+  targetId: string;
+  type: string;
+  url: string;
+}
+
+export async function listTargets(devtools: DevTools): Promise<Target[]> {
+  return (await devtools.send<{ targetInfos: Target[] }>('Target.getTargets')).targetInfos;
 }
 
 export function hasDisplay(env: NodeJS.ProcessEnv): boolean {
@@ -87,7 +98,13 @@ export async function launchChromium({ profile, extension, headless, browserArgs
 
   const devtools = new DevTools(child.stdio[4] as Readable, child.stdio[3] as Writable);
   try {
-    await devtools.send('Browser.getVersion');
+    const { targetId } = await until('the first tab', async () =>
+      (await listTargets(devtools)).find(({ type }) => type === 'page'),
+    );
+    const { windowId } = await devtools.send<{ windowId: number }>('Browser.getWindowForTarget', { targetId });
+    // The flag for this would size the prompt windows too.
+    if (!browserArgs.some((flag) => flag.startsWith('--window-size')))
+      await devtools.send('Browser.setWindowBounds', { windowId, bounds: WINDOW });
   } catch (cause) {
     killGroup();
     await exited;
