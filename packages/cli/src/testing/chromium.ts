@@ -25,6 +25,9 @@ const FLAGS = [
   '--disable-quic',
   '--disable-dev-shm-usage',
   '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate',
+  // Two services call home despite the flags above. Chromium refuses to connect to port 9, so these go nowhere.
+  '--gaia-url=https://signin.localhost:9',
+  '--component-updater=url-source=https://update.localhost:9',
   '--password-store=basic',
   '--use-mock-keychain',
   '--hide-crash-restore-bubble',
