@@ -1,3 +1,137 @@
+import { fromBase64 } from '../../input/base64.js';
+import type { Gesture, Point } from '../../input/gesture.js';
+import { randomToken } from '../connection.js';
 import type { Engine } from '../engine.js';
+import type { Action, Finding, Outcome } from './actions.js';
+import { aimThrough } from './aim.js';
+import { Changes } from './changes.js';
+import { domInput } from './dom-input.js';
+import { DomMouse } from './dom-mouse.js';
+import { examine } from './examine.js';
+import { guardInput } from './guard.js';
+import { changedMeanwhile } from './refusals.js';
+import { noteScroll } from './scroll.js';
+import { prepare } from './steps.js';
+import { nextFrame } from './tree.js';
+import { tellProbe, Watch } from './watch.js';
 
-export const createActMethods = (_engine: Engine) => ({});
+/** One step of an action. */
+export interface ActParams {
+  action: Action;
+  /** What the gate approved. A later step of the same call has none. */
+  binding?: string | undefined;
+  /** Whether the worker will send the gesture as trusted input. */
+  trusted: boolean;
+  file?: { name: string; type: string; size: number } | undefined;
+}
+
+/** A gesture that the worker is to send. */
+export interface Handover {
+  gesture: Gesture;
+  /** Input could stray into another document, where it cannot be stopped. */
+  hasFrames: boolean;
+}
+
+/** The engine's methods that act on a document. */
+export function createActMethods(engine: Engine) {
+  const channel = `genkan-${randomToken()}`;
+  const changes = new Changes();
+  const mouse = new DomMouse();
+  let watch: Watch | undefined;
+  let afterGesture: (() => void) | undefined;
+  let fileParts: Blob[] = [];
+
+  function end(): void {
+    watch?.end();
+    [watch, afterGesture, fileParts] = [undefined, undefined, []];
+  }
+
+  return {
+    /** Looks at an action's target, and leaves the page as it was. */
+    inspect({ action }: { action: Action }): Finding {
+      let scroll: ReturnType<typeof noteScroll> | undefined;
+      try {
+        const { finding } = examine(engine, action, (element) => {
+          scroll = noteScroll(element);
+        });
+        return { ...finding, probe: tellProbe(channel, 'ping') ? undefined : channel };
+      } finally {
+        scroll?.undo();
+      }
+    },
+
+    /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
+    async act({ action, binding, trusted, file }: ActParams, signal: AbortSignal): Promise<Handover | null> {
+      let scroll: ReturnType<typeof noteScroll> | undefined;
+      const examined = examine(engine, action, (element) => {
+        scroll = noteScroll(element);
+      });
+      if (examined.finding.frame) throw changedMeanwhile('The input would have gone into another frame');
+      if (binding !== undefined && binding !== examined.finding.binding) throw changedMeanwhile('The target changed');
+      if (binding !== undefined || !watch) {
+        watch?.end();
+        watch = new Watch(engine, changes, channel, trusted && action.kind !== 'scroll');
+      }
+      const current = watch;
+      const ended = current.nextStep();
+      const takeFile = (): File => {
+        const whole = new File(fileParts.splice(0), file?.name ?? '', file);
+        if (whole.size !== file?.size) throw changedMeanwhile('The file changed while it was read');
+        return whole;
+      };
+      const prepared = prepare({ ...examined, engine, trusted, shown: current.shown, takeFile }, action);
+      const { gesture, reaches = () => false, after, verify } = prepared instanceof Promise ? await prepared : prepared;
+      signal.throwIfAborted();
+      current.verify = verify;
+      afterGesture = after;
+
+      const hasFrames = window.length > 0 || window !== top;
+      // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
+      const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
+      if (gesture && trusted && !staysHere) {
+        current.guard = guardInput(gesture, reaches, ended);
+        return { gesture, hasFrames };
+      }
+      const pause = async (): Promise<void> => {
+        await nextFrame();
+        current.poll();
+      };
+      const performed = gesture && domInput(mouse, reaches, pause).perform(gesture);
+      scroll?.announce();
+      await performed;
+      return null;
+    },
+
+    /** Whether trusted input has moved the pointer over the target. */
+    isHovered: (): boolean => watch?.guard?.hovered ?? false,
+
+    /** A point of a frame in this viewport, if the pointer can get there. With `look`, nothing stays scrolled. */
+    through({ ref, point, look }: { ref: string; point: Point; look: boolean }): Point {
+      const frame = engine.element(ref);
+      const scroll = noteScroll(frame);
+      try {
+        return aimThrough(engine, frame, point);
+      } finally {
+        if (look) scroll.undo();
+      }
+    },
+
+    /** Answers once the page has settled. It is `null` if no action is being followed. */
+    async settle(): Promise<Outcome | null> {
+      const after = afterGesture;
+      afterGesture = undefined;
+      if (watch?.guard?.state !== 'missed') after?.();
+      return watch && !watch.isOver ? watch.settle() : null;
+    },
+
+    tick: ({ isLate }: { isLate: boolean }): void => watch?.tick(isLate),
+
+    endAct: end,
+
+    /** Takes the next part of a file to upload. */
+    filePart({ data, index }: { data: string; index: number }): void {
+      if (index === 0) fileParts = [];
+      fileParts.push(new Blob([fromBase64(data)]));
+    },
+  };
+}

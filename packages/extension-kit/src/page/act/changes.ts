@@ -1,0 +1,157 @@
+import { parentOf, shadowRootOf } from '../dom.js';
+import { lineage } from './tree.js';
+
+/** Attributes that are a control's state, as a snapshot shows it. */
+const STATE =
+  /^(?:disabled|readonly|checked|aria-(?:disabled|expanded|checked|selected|pressed|invalid|current|label|valuenow))$/;
+
+/** Past this many elements, the rest of a page is not searched for hidden parts. */
+const SURVEYED_ELEMENTS = 20_000;
+const UNSURVEYED = new Set(['script', 'style', 'template', 'link', 'meta', 'option', 'optgroup', 'br', 'path']);
+const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+
+const isShown = (element: Element): boolean =>
+  element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+
+/** What an action did to a document. */
+export interface Changed {
+  /** Subtrees that are new, newly shown or rewritten, in document order and none inside another. */
+  content: Node[];
+  /** Controls whose state changed. */
+  states: Element[];
+  /** Whether anything went away. */
+  lost: boolean;
+}
+
+/**
+ * Follows a document through one action. Mutations alone do not tell what appeared, since a class on one element or a
+ * hover can show another, so it also knows which parts were hidden before. That survey is kept for as long as the
+ * document stays untouched between actions.
+ */
+export class Changes {
+  /** Rises with every mutation. */
+  count = 0;
+  readonly #observer = new MutationObserver((records) => this.#take(records));
+  #hidden = new Set<Element>();
+  #isSurveyed = false;
+  #isWatching = false;
+  #content = new Set<Node>();
+  #restyled = new Set<Element>();
+  #states = new Map<Element, Map<string, string | null>>();
+  #lost = false;
+
+  begin(): void {
+    this.end();
+    this.#take(this.#observer.takeRecords());
+    if (this.#isSurveyed) {
+      for (const element of [...this.#hidden].filter(isShown)) this.#survey(element);
+    } else {
+      this.#hidden.clear();
+      this.#observer.observe(document, EVERYTHING);
+      this.#survey(document.body ?? document.documentElement);
+    }
+    this.#isWatching = true;
+    this.#isSurveyed = false;
+  }
+
+  /** Whether an element is in something that is new, or that was hidden. */
+  touches(element: Element): boolean {
+    const isNew = (at: Element): boolean => this.#content.has(at) || this.#hidden.has(at);
+    return lineage(element).some(isNew);
+  }
+
+  /** What has changed since `begin`. */
+  collect(): Changed {
+    this.#take(this.#observer.takeRecords());
+    const shown = [...this.#hidden].filter(isShown);
+    const wasHidden = (element: Element): boolean => lineage(element).some((at) => this.#hidden.has(at));
+    const vanished = [...this.#restyled].filter(
+      (at) => at.isConnected && !isShown(at) && !wasHidden(at) && getComputedStyle(at).display !== 'contents',
+    );
+    for (const element of shown) this.#content.add(element);
+    this.#lost ||= vanished.length > 0;
+    const content = outermost(this.#content);
+    const states = [...this.#states]
+      .filter(([at, old]) => at.isConnected && [...old].some(([name, value]) => at.getAttribute(name) !== value))
+      .map(([element]) => element)
+      .filter((element) => isShown(element) && !this.touches(element));
+
+    for (const element of this.#hidden) if (!element.isConnected) this.#hidden.delete(element);
+    for (const node of outermost(new Set([...content, ...this.#restyled]))) {
+      if (node instanceof Element) this.#survey(node);
+    }
+    this.#isSurveyed = true;
+    return { content, states, lost: this.#lost };
+  }
+
+  end(): void {
+    this.#isWatching = false;
+    [this.#content, this.#restyled, this.#states, this.#lost] = [new Set(), new Set(), new Map(), false];
+  }
+
+  #take(records: MutationRecord[]): void {
+    if (records.length === 0) return;
+    this.#isSurveyed = false;
+    if (!this.#isWatching) {
+      this.#observer.disconnect();
+      this.#hidden.clear();
+      return;
+    }
+    this.count += records.length;
+    for (const record of records) this.#note(record);
+  }
+
+  #note({ type, target, addedNodes, removedNodes, attributeName, oldValue }: MutationRecord): void {
+    if (type === 'attributes' && attributeName) {
+      const element = target as Element;
+      this.#restyled.add(element);
+      if (!STATE.test(attributeName)) return;
+      const old = this.#states.get(element) ?? new Map<string, string | null>();
+      if (!old.has(attributeName)) old.set(attributeName, oldValue);
+      this.#states.set(element, old);
+      return;
+    }
+    for (const node of type === 'childList' ? addedNodes : [target]) {
+      if (node instanceof Element) this.#content.add(node);
+      else if (node instanceof Text && node.data.trim()) this.#content.add(phraseAround(node));
+    }
+    if (addedNodes.length === 0 && [...removedNodes].some((node) => node.textContent?.trim())) this.#lost = true;
+  }
+
+  #survey(root: Element): void {
+    const queue = [root];
+    for (const element of queue) {
+      const tag = element.localName;
+      if (UNSURVEYED.has(tag)) continue;
+      if (!isShown(element) && getComputedStyle(element).display !== 'contents') {
+        this.#hidden.add(element);
+        continue;
+      }
+      if (this.#hidden.size > 0) this.#hidden.delete(element);
+      if (queue.length > SURVEYED_ELEMENTS || tag === 'svg') continue;
+      const shadow = shadowRootOf(element, tag);
+      if (shadow) {
+        this.#observer.observe(shadow, EVERYTHING);
+        queue.push(...shadow.children);
+      }
+      for (let child = element.firstElementChild; child; child = child.nextElementSibling) queue.push(child);
+    }
+  }
+}
+
+/** A changed number means little without the words beside it, so a short enough line is reported whole. */
+function phraseAround(text: Text): Node {
+  const isShort = (element: Element): boolean => element.childElementCount <= 3 && element !== document.body;
+  const parent = text.parentElement;
+  if (!parent || !isShort(parent)) return text;
+  const outer = parent.parentElement;
+  const isPhrase = outer && isShort(outer) && [...outer.childNodes].some((at) => at instanceof Text && at.data.trim());
+  return isPhrase && outer.textContent.length < 120 ? outer : parent;
+}
+
+function outermost(nodes: Set<Node>): Node[] {
+  return [...nodes]
+    .filter((node) => node.isConnected && !lineage(parentOf(node)).some((at) => nodes.has(at)))
+    .slice(0, 500)
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+}

@@ -1,0 +1,64 @@
+import { drawnElements, focused, isRendered, lineage } from './tree.js';
+
+const FOCUSABLE = 'a[href],area[href],button,input,select,textarea,summary,iframe,[tabindex],[contenteditable]';
+
+const isFocusable = (element: Element): element is HTMLElement =>
+  element.matches(FOCUSABLE) && !element.matches(':disabled,[contenteditable=false]:not([tabindex])');
+
+/** Moves the focus, or with `undefined` drops it. */
+export function moveFocus(element: Element | undefined): void {
+  const before = focused();
+  if (before === element) return;
+  let announced = false;
+  const note = (): void => {
+    announced = true;
+  };
+  // Focus events stop at a shadow root when the focus moves inside it, so the elements are listened to directly.
+  before.addEventListener('blur', note);
+  element?.addEventListener('focus', note);
+  if (element) (element as HTMLElement).focus({ preventScroll: true });
+  else (before as HTMLElement).blur();
+  before.removeEventListener('blur', note);
+  element?.removeEventListener('focus', note);
+
+  // In a tab without the system's focus Chrome moves it silently, and pages would never validate or open their lists.
+  const after = focused();
+  if (announced || after === before) return;
+  const announce = (target: Element, types: [string, string], other: Element): void => {
+    if (target === document.body) return;
+    const init = { composed: true, view: window, relatedTarget: other === document.body ? null : other };
+    target.dispatchEvent(new FocusEvent(types[0], init));
+    target.dispatchEvent(new FocusEvent(types[1], { ...init, bubbles: true }));
+  };
+  announce(before, ['blur', 'focusout'], after);
+  announce(after, ['focus', 'focusin'], before);
+}
+
+/** What pressing the mouse on an element gives the focus to. */
+export const focusableAround = (element: Element): Element | undefined => lineage(element).find(isFocusable);
+
+function isTabStop(element: Element): boolean {
+  if (!isFocusable(element) || !isRendered(element)) return false;
+  if (element instanceof HTMLInputElement && element.type === 'radio' && !element.checked) {
+    if (radioGroup(element).some((radio) => radio.checked)) return false;
+  }
+  return element.tabIndex >= 0 || (element.isContentEditable && !element.hasAttribute('tabindex'));
+}
+
+/** The enabled radio buttons of which only one can be checked. */
+export function radioGroup(radio: HTMLInputElement): HTMLInputElement[] {
+  if (!radio.name) return [radio];
+  const selector = `input[type=radio][name="${CSS.escape(radio.name)}"]:enabled`;
+  const named = (radio.getRootNode() as Document | ShadowRoot).querySelectorAll<HTMLInputElement>(selector);
+  return [...named].filter(({ form }) => form === radio.form);
+}
+
+/** Where Tab, or Shift+Tab, leads from an element. */
+export function nextTabStop(from: Element, backwards: boolean): Element | undefined {
+  const scope = document.querySelector('dialog:modal') ?? document.documentElement;
+  const rank = (element: Element): number => Math.max((element as HTMLElement).tabIndex, 0) || Number.MAX_SAFE_INTEGER;
+  const stops = [...drawnElements(scope)]
+    .filter((element) => element === from || isTabStop(element))
+    .sort((a, b) => rank(a) - rank(b));
+  return stops.at((stops.indexOf(from) + (backwards ? -1 : 1)) % stops.length);
+}

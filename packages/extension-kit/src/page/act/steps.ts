@@ -1,0 +1,185 @@
+import { editCommand } from '../../input/commands.js';
+import type { Click, Gesture } from '../../input/gesture.js';
+import type { Engine } from '../engine.js';
+import type { Action } from './actions.js';
+import type { Aim } from './aim.js';
+import { editorAround, isTextField } from './editing.js';
+import { addressOf, type Examined } from './examine.js';
+import {
+  commitTyping,
+  contentOf,
+  isToggle,
+  MAX_TYPED_LINES,
+  selectAll,
+  setValue,
+  takeFocus,
+  verifyFill,
+} from './fill.js';
+import { moveFocus } from './focus.js';
+import { nativeOptions, selectNative } from './options.js';
+import { NEEDS_CDP, notActionable } from './refusals.js';
+import { mainScroller, reveal, scrollBy, scrollerAround, scrollPosition } from './scroll.js';
+import { focused, isWithin, nextFrame } from './tree.js';
+import { attach } from './upload.js';
+import { parseChecked, valueFor } from './values.js';
+
+/** An action that has been prepared in the page. What is left of it is a gesture, for either back end. */
+export interface Step {
+  gesture?: Gesture;
+  /** Whether the gesture may land on this element. */
+  reaches?(element: Element | null): boolean;
+  /** Runs right after the gesture. */
+  after?(): void;
+  /** Runs once the page has settled, and gives the reply's first line. */
+  verify(): string;
+}
+
+export interface StepContext extends Examined {
+  engine: Engine;
+  trusted: boolean;
+  /** Controls whose line the reply should carry. */
+  shown: Set<Element>;
+  /** The file that has been sent for an upload. */
+  takeFile(): File;
+}
+
+const PLAIN_CLICK: Click = { button: 'left', count: 1, modifiers: [] };
+
+function clickStep({ element, aim, shown }: StepContext, { button, count, modifiers }: Click): Step {
+  const { point, hit, reaches } = aim as Aim;
+  const address = addressOf(hit);
+  const control = (element instanceof HTMLLabelElement && element.control) || element;
+  if (control instanceof HTMLSelectElement && !control.multiple && control.size <= 1) {
+    // Its list would open on the person's screen, outside the page.
+    moveFocus(control);
+    shown.add(control);
+    return { verify: () => 'Focused. Choose with page_select.' };
+  }
+  const wasOpen = element.parentElement?.hasAttribute('open');
+  return {
+    gesture: { kind: 'click', point, button, count, modifiers },
+    reaches: (now) => reaches(now) && addressOf(now as Element) === address,
+    verify() {
+      if (element.localName === 'summary' && element.parentElement?.hasAttribute('open') !== wasOpen) {
+        shown.add(element.parentElement as Element);
+      }
+      return isToggle(control) ? `Clicked: ${control.checked ? 'checked' : 'not checked'}.` : 'Clicked.';
+    },
+  };
+}
+
+function toggleStep(context: StepContext, toggle: HTMLInputElement, checked: boolean): Step {
+  const verify = (): string => {
+    if (toggle.checked === checked) return checked ? 'Checked.' : 'Unchecked.';
+    throw notActionable(`It stayed as it was: ${context.engine.line(toggle)}.`, 'Take a snapshot to see why.');
+  };
+  return toggle.checked === checked ? { verify } : { ...clickStep(context, PLAIN_CLICK), verify };
+}
+
+async function fillStep(context: StepContext, given: string): Promise<Step> {
+  const { engine, element: field, finding } = context;
+  if (field instanceof HTMLSelectElement) return { verify: selectNative(field, nativeOptions(field, [given])) };
+  if (isToggle(field)) return toggleStep(context, field, parseChecked(given));
+  const native = field.matches('input,textarea') ? (field as HTMLInputElement) : undefined;
+  const value = native ? valueFor(native, given) : given.replace(/\r\n?/g, '\n');
+  const before = contentOf(field);
+  const verify = (): string => verifyFill(engine, field, value, before);
+  if (finding.secret) engine.keepSecret(value);
+  takeFocus(engine, field);
+  if (native && (!isTextField(field) || value.split('\n', MAX_TYPED_LINES + 1).length > MAX_TYPED_LINES)) {
+    setValue(native, value);
+    return { verify };
+  }
+  await selectAll(field);
+  return {
+    gesture: { kind: 'text', text: value },
+    reaches: (now) => !!now && isWithin(now, field),
+    after: () => native && native.value !== before && commitTyping(native),
+    verify,
+  };
+}
+
+function pressStep(context: StepContext, { ref, chord }: Extract<Action, { kind: 'press' }>): Step {
+  const { engine, element, trusted, shown } = context;
+  if (!trusted && /copy|cut|paste/.test(editCommand(chord) ?? '')) {
+    throw notActionable('DOM events cannot use the clipboard.', NEEDS_CDP);
+  }
+  if (ref !== undefined && element !== document.body && focused() !== element) {
+    takeFocus(engine, editorAround(element) ?? element);
+    reveal(element, 'nearest');
+    // Chrome puts the caret at the start of a field that a script has focused.
+    if (isTextField(element)) getSelection()?.modify('move', 'forward', 'documentboundary');
+  }
+  const target = focused();
+  if (/copy|cut/.test(editCommand(chord) ?? '') && engine.isSecretField(target)) {
+    throw notActionable('The focus moved to a secret, which cannot be copied out.', 'Use user_ask.');
+  }
+  const isField = target.matches('input,textarea,select') || editorAround(target) !== undefined;
+  const stateOf = (): string => (isField && target.isConnected ? engine.line(target) : '');
+  const before = stateOf();
+  return {
+    gesture: { kind: 'key', chord },
+    reaches: (now) => now === target,
+    verify() {
+      if (stateOf() !== before) shown.add(target);
+      const now = focused();
+      const isNews = now !== target && now !== document.body;
+      return isNews ? `Pressed. Focus: ${engine.describe(now)} @${engine.refOf(now)}` : 'Pressed.';
+    },
+  };
+}
+
+async function scrollStep({ element }: StepContext, action: Extract<Action, { kind: 'scroll' }>): Promise<Step> {
+  const { ref, direction = 'down', pixels } = action;
+  const axis = direction === 'up' || direction === 'down' ? 'top' : 'left';
+  const scroller = ref === undefined ? mainScroller(axis) : scrollerAround(element, axis);
+  let headline = 'Scrolled to';
+  if (ref !== undefined && scroller !== element && action.direction === undefined && pixels === undefined) {
+    reveal(element, 'center');
+    headline = 'In view at';
+  } else {
+    const screenful = axis === 'top' ? Math.min(scroller.clientHeight, innerHeight) : scroller.clientWidth;
+    const distance = (direction === 'up' || direction === 'left' ? -1 : 1) * (pixels ?? screenful * 0.85);
+    if (!scrollBy(scroller, axis, distance)) headline = 'Did not move from';
+  }
+  // Scroll events and intersection observers run with the next frame.
+  await nextFrame();
+  return { verify: () => `${headline} ${scrollPosition(scroller, axis)}.` };
+}
+
+/** Does the part of an action that is the same for both back ends. */
+export function prepare(context: StepContext, action: Action): Step | Promise<Step> {
+  const { engine, element, aim, drop, finding } = context;
+  const pointer = (): Aim => aim as Aim;
+  switch (action.kind) {
+    case 'click':
+      return clickStep(context, action);
+    case 'hover':
+      return { gesture: { kind: 'move', point: pointer().point }, reaches: aim?.reaches, verify: () => 'Hovering.' };
+    case 'fill':
+      return fillStep(context, action.value);
+    case 'press':
+      return pressStep(context, action);
+    case 'select':
+      if (element instanceof HTMLSelectElement) {
+        return { verify: selectNative(element, nativeOptions(element, action.values)) };
+      }
+      return finding.custom === 'open' ? { verify: () => 'Open.' } : clickStep(context, PLAIN_CLICK);
+    case 'option': {
+      const verify = (): string => `Clicked ${finding.target}.`;
+      const isKept = element.matches('[aria-multiselectable=true] [aria-selected=true]');
+      return isKept ? { verify: () => 'Selected.' } : { ...clickStep(context, PLAIN_CLICK), verify };
+    }
+    case 'drag': {
+      const gesture: Gesture = { kind: 'drag', point: pointer().point, to: (drop as Aim).point };
+      return { gesture, reaches: aim?.reaches, verify: () => 'Dragged.' };
+    }
+    case 'scroll':
+      return scrollStep(context, action);
+    case 'upload': {
+      const file = context.takeFile();
+      attach(engine, element, file);
+      return { verify: () => `Attached ${JSON.stringify(file.name)} (${file.size} bytes).` };
+    }
+  }
+}

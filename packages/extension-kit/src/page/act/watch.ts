@@ -1,0 +1,197 @@
+import type { ProbeCommand, ProbeSignal } from '../../input/probe.js';
+import type { Engine } from '../engine.js';
+import type { Outcome } from './actions.js';
+import type { Changes } from './changes.js';
+import { watchDepartures } from './departures.js';
+import type { Guard } from './guard.js';
+import { changedMeanwhile, NEEDS_CDP, notActionable } from './refusals.js';
+import { nextTask } from './tree.js';
+
+/** A page that changes in every task is not waited for beyond this many. */
+const MOST_TASKS = 12;
+/** Longer animations are decoration rather than something that is on its way in. */
+const ENTRANCE_MS = 500;
+const STATES_SHOWN = 8;
+const MESSAGE_CHARS = 5000;
+/** A watch that the worker has left, as it must at a dialog, ends itself after two of these. */
+const ABANDONED_MS = 5000;
+
+/** Sends the probe a command. It is false if this document has no probe. */
+export const tellProbe = (channel: string, command: ProbeCommand): boolean =>
+  !dispatchEvent(new CustomEvent(channel, { detail: command, cancelable: true }));
+
+/** Follows a document from just before an action until the worker has its reply. */
+export class Watch {
+  /** Checks that the last step did what it should, and gives the reply's first line. */
+  verify: () => string = () => 'Done.';
+  guard: Guard | undefined;
+  /** Controls whose line belongs in the reply even though no attribute of theirs changes. */
+  readonly shown = new Set<Element>();
+  readonly #engine: Engine;
+  readonly #changes: Changes;
+  readonly #channel: string;
+  readonly #ended = new AbortController();
+  readonly #notes = new Set<string>();
+  readonly #departure: () => Outcome['expects'];
+  #step = new AbortController();
+  #pending = { requests: 0, callbacks: 0 };
+  #signals = 0;
+  #openedTab = false;
+  #isLate = false;
+  #idleTicks = 0;
+  #wake: () => void = () => {};
+
+  constructor(engine: Engine, changes: Changes, channel: string, trusted: boolean) {
+    this.#engine = engine;
+    this.#changes = changes;
+    this.#channel = channel;
+    const { signal } = this.#ended;
+    changes.begin();
+    this.#departure = watchDepartures(signal);
+    addEventListener(`${channel}:signal`, (event) => this.#hear(JSON.parse((event as CustomEvent).detail)), { signal });
+    addEventListener('click', (event) => this.#holdFileChooser(event), { signal });
+    const timer = setInterval(() => ++this.#idleTicks > 2 && this.end(), ABANDONED_MS);
+    signal.addEventListener('abort', () => clearInterval(timer));
+    tellProbe(channel, trusted ? 'listen' : 'start');
+  }
+
+  get isOver(): boolean {
+    return this.#ended.signal.aborted;
+  }
+
+  /** Ends the previous step's guard, and gives the signal that will end this one's. */
+  nextStep(): AbortSignal {
+    this.#step.abort();
+    this.#step = new AbortController();
+    this.guard = undefined;
+    return this.#step.signal;
+  }
+
+  /** Lets the page's due timers run, where Chrome would hold them back. */
+  poll(): void {
+    tellProbe(this.#channel, 'poll');
+  }
+
+  /** The worker's clock, which unlike the page's is never slowed. */
+  tick(isLate: boolean): void {
+    this.#idleTicks = 0;
+    this.#isLate = isLate;
+    this.#wake();
+  }
+
+  /** Waits until the page has finished with what the action started, or the worker says that it is late. */
+  async settle(): Promise<Outcome> {
+    const state = this.guard?.state;
+    this.nextStep();
+    if (state === 'missed') throw changedMeanwhile('Something else came in the way of the input and it was stopped');
+    if (state === 'waiting') throw notActionable('The input did not reach the target.', 'Look before you try again.');
+    this.#isLate = false;
+    for (;;) {
+      await this.#drain();
+      if (this.#isLate || this.isOver || !this.#isBusy()) return this.#outcome();
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+      });
+    }
+  }
+
+  end(): void {
+    if (this.isOver) return;
+    this.#ended.abort();
+    this.#step.abort();
+    tellProbe(this.#channel, 'stop');
+    this.#changes.end();
+    this.#wake();
+  }
+
+  /** Runs tasks until one changes nothing, as frameworks render in a task of their own. */
+  async #drain(): Promise<void> {
+    for (let task = 0, quiet = 0; task < MOST_TASKS && quiet < 2; task++) {
+      const before = this.#changes.count + this.#signals;
+      await nextTask();
+      this.poll();
+      quiet = this.#changes.count + this.#signals === before ? quiet + 1 : 0;
+    }
+  }
+
+  #isBusy(): boolean {
+    const departure = this.#departure();
+    // The worker follows the top document's navigation. A frame's ends this call when its document goes.
+    if (departure === 'navigation') return window !== top;
+    if (this.#pending.requests > 0 || this.#pending.callbacks > 0) return true;
+    return this.#changes.count > 0 && document.getAnimations().some((animation) => this.#isEntrance(animation));
+  }
+
+  /** Something that fades or slides in would be taken for invisible until it has arrived. */
+  #isEntrance({ effect, playState }: Animation): boolean {
+    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return false;
+    const reveals = (frame: Keyframe): boolean =>
+      ['opacity', 'transform', 'translate', 'scale', 'height', 'maxHeight', 'visibility'].some((name) => name in frame);
+    return (
+      Number(effect.getComputedTiming().endTime) <= ENTRANCE_MS &&
+      effect.target.textContent.trim() !== '' &&
+      this.#changes.touches(effect.target) &&
+      effect.getKeyframes().some(reveals)
+    );
+  }
+
+  async #outcome(): Promise<Outcome> {
+    const engine = this.#engine;
+    const expects = this.#departure() ?? (this.#openedTab ? 'tab' : undefined);
+    const headline = this.verify();
+    const { content, states, lost } = this.#changes.collect();
+    const controls = [...new Set([...this.shown, ...states])].filter((at) => at.isConnected).slice(0, STATES_SHOWN);
+    const written = content.length > 0 ? await engine.render(content) : [];
+    await engine.reserve(controls.length);
+    const isWritten = (element: Element): boolean =>
+      written.some((line) => new RegExp(`" @${engine.refOf(element)}\\b`).test(line));
+    const lines = [
+      ...this.#notes,
+      ...(this.#pending.requests > 0 && !expects ? ['A request is still running; page_wait_for can wait.'] : []),
+      ...controls.filter((element) => !isWritten(element)).map(engine.line),
+      ...written.filter(Boolean),
+    ];
+    if (lost && written.length === 0) lines.push('Something closed or was removed.');
+    const quiet = lines.length === 0 && !expects && this.#changes.count + this.#signals === 0;
+    return { headline, lines, expects, quiet };
+  }
+
+  #hear(signal: ProbeSignal): void {
+    if (signal.type === 'state') {
+      this.#pending = { requests: Number(signal.requests), callbacks: Number(signal.callbacks) };
+      return;
+    }
+    this.#signals++;
+    this.#wake();
+    if (signal.type === 'failed') {
+      this.#notes.add(`A request failed${signal.status ? ` with HTTP ${Number(signal.status)}` : ''}.`);
+    } else if (signal.type === 'popup') {
+      if (signal.opened) this.#openedTab = true;
+      else this.#notes.add(`Chrome blocked a popup. ${NEEDS_CDP}`);
+    } else if (signal.type === 'dialog') {
+      this.#noteDialog(signal.kind, String(signal.message));
+    }
+  }
+
+  #noteDialog(kind: string, message: string): void {
+    if (kind !== 'alert' && kind !== 'confirm' && kind !== 'prompt') return;
+    const dialog = `${kind} ${message.length > MESSAGE_CHARS ? '(too long to show)' : JSON.stringify(message)}`;
+    if (!document.hidden) {
+      // The page is about to stop, and with it every answer on the port.
+      void chrome.runtime.sendMessage({ dialog }).catch(() => {});
+    } else if (kind === 'alert') {
+      this.#notes.add(`Chrome holds back a dialog in this background tab: ${dialog}`);
+    } else {
+      this.#notes.add(`Chrome dismissed a dialog, as the tab is in the background: ${dialog}`);
+      this.#notes.add(`To accept it, use user_ask, or page_handle_dialog under cdpMode.`);
+    }
+  }
+
+  /** Chrome's file chooser would open on the person's screen, where the agent cannot answer it. */
+  #holdFileChooser(event: Event): void {
+    const [target] = event.composedPath();
+    if (!(target instanceof HTMLInputElement) || target.type !== 'file' || event.defaultPrevented) return;
+    event.preventDefault();
+    this.#notes.add(`The page asks for a file: use page_upload on @${this.#engine.refOf(target)}.`);
+  }
+}

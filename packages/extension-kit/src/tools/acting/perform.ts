@@ -1,0 +1,152 @@
+import { GenkanError } from '@genkan/core';
+import { type Cdp, debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
+import { type Frame, PageGone, topFrame } from '../../frames/index.js';
+import { watched } from '../../frames/watchdog.js';
+import type { ToolContext } from '../../gate/tool.js';
+import type { Gesture, InputBackEnd } from '../../input/gesture.js';
+import { installProbe } from '../../input/probe.js';
+import { trustedInput } from '../../input/trusted-input.js';
+import type { Action, Outcome } from '../../page/act/actions.js';
+import type { ActParams, Handover } from '../../page/act/index.js';
+import { createQueue } from '../../tabs/queue.js';
+import { Settling } from './settling.js';
+import { inTopViewport, isMac, type Plan } from './target.js';
+
+/** After a scroll, Chrome routes input by the old layout for a frame or two. */
+const HOVER_ATTEMPTS = 6;
+
+const HEADLINES: Record<Action['kind'], string> = {
+  click: 'Clicked.',
+  hover: 'Hovering.',
+  fill: 'Filled.',
+  press: 'Pressed.',
+  select: 'Selected.',
+  option: 'Selected.',
+  drag: 'Dragged.',
+  scroll: 'Scrolled.',
+  upload: 'Attached.',
+};
+
+/** What an upload adds to its plan. */
+export interface Extras {
+  file?: ActParams['file'];
+  /** Runs in the tab's turn, before the first step. */
+  before?(): Promise<void>;
+}
+
+/** The pipeline lets hovers and scrolls overlap other calls, but a document follows one action at a time. */
+const turnsService = (): WeakMap<object, ReturnType<typeof createQueue>> => new WeakMap();
+
+/** Waits for something that needs the page's thread, unless a dialog gets in the way. */
+const unlessBlocked = <T>(frame: Frame, start: () => Promise<T>): Promise<T> =>
+  watched(frame.caller, start, () => frame.link.silence());
+
+async function ensureProbe({ frame, finding }: Plan): Promise<void> {
+  if (!finding.probe) return;
+  const target = { tabId: frame.tabId, documentIds: [frame.documentId] };
+  const args: [string, string] = [finding.probe, frame.origin];
+  const inject = (): Promise<unknown> =>
+    chrome.scripting
+      .executeScript({ target, world: 'MAIN', func: installProbe, args, injectImmediately: true })
+      .catch(() => {
+        throw new PageGone();
+      });
+  await unlessBlocked(frame, inject);
+}
+
+async function sendGesture(input: InputBackEnd, frame: Frame, { gesture, hasFrames }: Handover): Promise<void> {
+  const send = (what: Gesture): Promise<void> => unlessBlocked(frame, () => input.perform(what));
+  if (!hasFrames || !('point' in gesture)) return send(gesture);
+  // A press that strays into another frame cannot be stopped there, so the pointer must be seen to arrive first.
+  for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
+    const point = await inTopViewport(frame, gesture.point);
+    await send({ kind: 'move', point });
+    if (!(await frame.call('isHovered', {}))) continue;
+    if (gesture.kind === 'drag') return send({ ...gesture, point, to: await inTopViewport(frame, gesture.to, true) });
+    return gesture.kind === 'move' ? undefined : send({ ...gesture, point });
+  }
+  throw new GenkanError('NOT_ACTIONABLE', 'Something else lies under the pointer.', 'Take a new snapshot.');
+}
+
+/** Hears of a dialog from the page itself, since without the debugger Chrome does not tell its text. */
+function listenForDialog({ documentId }: Frame): { text(): string | undefined; stop(): void } {
+  let text: string | undefined;
+  const listener = (message: { dialog?: unknown } | null, sender: chrome.runtime.MessageSender): undefined => {
+    if (sender.documentId === documentId && typeof message?.dialog === 'string') text = message.dialog;
+  };
+  chrome.runtime.onMessage.addListener(listener);
+  return { text: () => text, stop: () => chrome.runtime.onMessage.removeListener(listener) };
+}
+
+function quietNote(kind: Action['kind'], trusted: boolean): string {
+  if (kind !== 'click' && kind !== 'hover' && kind !== 'drag') return '';
+  return trusted ? ' Nothing changed.' : ' Nothing changed; some pages react only to real input (cdpMode).';
+}
+
+async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: Cdp | undefined): Promise<string> {
+  const { frame, action, finding, steps = [] } = plan;
+  const { file } = extras;
+  const input = cdp && trustedInput(cdp, isMac());
+  const settling = new Settling(context);
+  const dialog = cdp ? undefined : listenForDialog(frame);
+  let isSuspended = false;
+  let done = 0;
+  const unfinished = (): string =>
+    done <= steps.length ? ` It stopped after step ${done} of ${steps.length + 1}.` : '';
+  try {
+    let outcome: Outcome | undefined;
+    for (const step of [action, ...steps]) {
+      const binding = done === 0 ? finding.binding : undefined;
+      if (!frame.link.isOpen) throw new PageGone();
+      done++;
+      const handover = await frame.call('act', { action: step, binding, trusted: !!input, file });
+      if (handover && input) await sendGesture(input, frame, handover);
+      outcome = await settling.settle(frame);
+      if (!outcome || outcome.expects === 'navigation') break;
+    }
+    const headline = outcome?.headline ?? HEADLINES[action.kind];
+    const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !finding.focusOnly;
+    const first = headline + (isQuiet ? quietNote(action.kind, !!input) : '') + unfinished();
+    return await settling.reply(first, frame, outcome);
+  } catch (thrown) {
+    const { code, message, hint } = GenkanError.wrap(thrown);
+    if (code !== 'DIALOG_OPEN') {
+      throw done > 1 ? new GenkanError(code, `At step ${done} of ${steps.length + 1}: ${message}`, hint) : thrown;
+    }
+    // The page goes on following the action, so that answering the dialog can report what came of it.
+    isSuspended = true;
+    const isAnswerable = context.kit.use(debuggerService).dialog(context.tab.id) !== undefined;
+    if (isAnswerable) return `${HEADLINES[action.kind]}${unfinished()}\n${message} ${hint}`;
+    const text = dialog?.text();
+    throw text ? new GenkanError(code, `The action opened a dialog: ${text}.`, hint) : thrown;
+  } finally {
+    settling.stop();
+    dialog?.stop();
+    // Sent past the call's signal, because a cancelled action must be cleared away too.
+    if (!isSuspended) frame.link.call('endAct', {}).answer.catch(() => {});
+  }
+}
+
+async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Promise<string> {
+  const { kit, session, tab, signal } = context;
+  const ready = Promise.all([ensureProbe(plan), extras.before?.()]);
+  const run = (cdp?: Cdp): Promise<string> => ready.then(() => runSteps(context, plan, extras, cdp));
+  // Scrolling needs no input, so it does not put the debugging bar on one of the person's tabs.
+  if (!kit.policy().cdpMode || (plan.action.kind === 'scroll' && !tab.owned)) return run();
+  ready.catch(() => {});
+  try {
+    return await kit.use(debuggerService).use(session, tab, run, signal);
+  } catch (error) {
+    if (!isAttachRefusal(error)) throw error;
+    return `${await run()}\nChrome refused the debugger on this tab, so DOM events were used.`;
+  }
+}
+
+/** Carries out a plan on the best back end that is allowed, waits for the page to settle, and gives the reply. */
+export async function perform(context: ToolContext & { plan: Plan }, extras: Extras = {}): Promise<{ text: string }> {
+  const turns = context.kit.use(turnsService);
+  const { link } = topFrame(context.page);
+  const inTurn = turns.get(link) ?? createQueue();
+  turns.set(link, inTurn);
+  return { text: await inTurn(() => onBackEnd(context, context.plan, extras)) };
+}

@@ -1,0 +1,99 @@
+import { maskText } from '@genkan/core';
+import { type Frame, PageGone } from '../../frames/index.js';
+import type { ToolContext } from '../../gate/tool.js';
+import type { Outcome } from '../../page/act/actions.js';
+import { tabEventsService } from '../../tabs/events.js';
+import { type TabWatch, watchTab } from '../../tabs/watch.js';
+import { partOf } from '../reading/budget.js';
+
+/** What an action started is waited for this long at most. A long poll looks like any other request until then. */
+const SETTLE_MS = 1000;
+const TICK_MS = 15;
+/** Chrome reports what the page has begun within a few milliseconds, unless it never got that far. */
+const REPORT_MS = 1000;
+/** A request that began later than this after the action is taken for the page's own business. */
+const CAUSED_MS = 50;
+const CHANGE_TOKENS = 300;
+
+type Context = Pick<ToolContext, 'kit' | 'tab' | 'signal'>;
+
+/** Follows a tab through one action, and writes the reply. Always `stop` it. */
+export class Settling {
+  readonly #context: Context;
+  readonly #watch: TabWatch;
+  readonly #removers: (() => void)[];
+  readonly #startedAt = Date.now();
+  #hasSideEffect = false;
+
+  constructor(context: Context) {
+    const events = context.kit.use(tabEventsService);
+    const note = (): void => {
+      this.#hasSideEffect = true;
+    };
+    this.#context = context;
+    // These come before the watch's own listeners, so that its waits see what they note.
+    this.#removers = [events.on(context.tab.id, ({ type }) => type === 'popup' && note()), events.onDownload(note)];
+    this.#watch = watchTab(context.kit, context.tab);
+  }
+
+  /** Waits for a document to settle. There is no outcome if it has gone meanwhile. */
+  async settle(frame: Frame): Promise<Outcome | undefined> {
+    const deadline = performance.now() + SETTLE_MS;
+    const left = (): number => deadline - performance.now();
+    const clock = setInterval(() => {
+      // If a tick fails, so does the call that is being waited for.
+      frame.link.call('tick', { isLate: left() <= 0 }).answer.catch(() => {});
+    }, TICK_MS);
+    try {
+      let outcome = await frame.call('settle', {});
+      // The probe misses scripts that load on demand, and a `fetch` that the page took hold of earlier.
+      if (outcome && !outcome.expects && left() > 0 && this.#isLoading()) {
+        await this.#watch.until(() => !this.#isLoading(), this.#context.signal, left());
+        outcome = await frame.call('settle', {});
+      }
+      return outcome ?? undefined;
+    } catch (error) {
+      if (error instanceof PageGone) return undefined;
+      throw error;
+    } finally {
+      clearInterval(clock);
+    }
+  }
+
+  /** The reply: how the action ended, where the tab went, and what changed. `frame` is the document acted on. */
+  async reply(headline: string, frame: Frame | undefined, outcome: Outcome | undefined): Promise<string> {
+    const { kit, signal } = this.#context;
+    const watch = this.#watch;
+    const isGone = frame?.link.isOpen === false;
+    const expects = outcome?.expects ?? (isGone && frame.frameId === 0 ? 'navigation' : undefined);
+    const isReported = (): boolean =>
+      watch.navigated || this.#hasSideEffect || (expects === 'move' && watch.progress.outcome !== undefined);
+    const wasReported = !expects || (await watch.until(isReported, signal, REPORT_MS));
+    const lines = [headline, ...(await watch.lines(signal))];
+    if (watch.progress.replaced) return lines.join('\n');
+
+    if (isGone && frame.frameId !== 0) lines.push('The frame has loaded another page; take a snapshot.');
+    if (!wasReported && expects === 'tab')
+      lines.push('No tab opened: Chrome allows a popup only for real input (cdpMode).');
+    if (!wasReported && expects === 'download') lines.push('The page asked for a download, and Chrome began none.');
+    const { part, next } = partOf(maskText(outcome?.lines.join('\n') ?? '', kit.secrets()), 0, CHANGE_TOKENS);
+    if (part) lines.push(part);
+    if (next !== undefined) lines.push('More changed; take a snapshot.');
+    return lines.join('\n');
+  }
+
+  stop(): void {
+    this.#watch.stop();
+    for (const remove of this.#removers) remove();
+  }
+
+  #isLoading(): boolean {
+    return this.#watch.requests.some(
+      ({ type, startedAt, endedAt }) =>
+        (type === 'script' || type === 'xmlhttprequest') &&
+        endedAt === undefined &&
+        startedAt >= this.#startedAt &&
+        startedAt - this.#startedAt < CAUSED_MS,
+    );
+  }
+}
