@@ -1,6 +1,6 @@
 import { browserTool, GenkanError, MASK, maskText, parseWebUrl, webOrigin } from '@genkan/core';
 import { debuggerService } from '../../debugger/debugger.js';
-import { type Intent, implement, type ToolContext } from '../../gate/tool.js';
+import { type Intent, implement, type RunContext, type ToolContext } from '../../gate/tool.js';
 import { type Tab, tabsService } from '../../tabs/tabs.js';
 import { tabNeeds } from '../tabs/needs.js';
 import { lastLines } from './lines.js';
@@ -61,7 +61,7 @@ function cookieLine({ name, domain, path, expires, session, httpOnly, secure, sa
 
 export const cookieGet = implement(
   browserTool('cookie_get'),
-  async (context) => {
+  async (context: RunContext<Context['input'], string[]>) => {
     const { kit, session, signal, input } = context;
     const urls = context.plan.filter((url) => kit.levelOf(webOrigin(url)));
     const tab = await carrierTab(context, urls.map(webOrigin));

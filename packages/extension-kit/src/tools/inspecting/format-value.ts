@@ -1,4 +1,4 @@
-import { maskText, maskValue } from '@genkan/core';
+import { isSecretKey, MASK, maskText } from '@genkan/core';
 import type { Encoded } from './encode-value.js';
 
 /** Masks one string. `name` is the key that it stands under, if any. */
@@ -6,8 +6,7 @@ export type Mask = (text: string, name?: string) => string;
 
 /** Masks by shape, by known value, and by the name that a string stands under. */
 export function maskWith(secrets: readonly string[]): Mask {
-  return (text, name) =>
-    name === undefined ? maskText(text, secrets) : Object.values(maskValue({ [name]: text }, secrets)).join('');
+  return (text, name = '') => (text && isSecretKey(name) ? MASK : maskText(text, secrets));
 }
 
 /**

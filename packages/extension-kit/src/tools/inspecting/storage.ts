@@ -1,4 +1,4 @@
-import { browserTool, GenkanError, MASK } from '@genkan/core';
+import { browserTool, isSecretKey, MASK } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { encodeValue } from './encode-value.js';
 import { formatValue, type Mask, maskWith } from './format-value.js';
@@ -27,7 +27,7 @@ function maskOpaque(text: string): string {
 
 /** Apps store JSON, and the keys inside it say as much about what is secret as the outer one does. */
 function storedText(name: string, value: string, mask: Mask): string {
-  if (mask(value, name) === MASK) return JSON.stringify(MASK);
+  if (isSecretKey(name)) return JSON.stringify(MASK);
   try {
     if (/^[[{]/.test(value)) return formatValue(encodeValue(JSON.parse(value), MAX_VALUES), mask);
   } catch {
@@ -39,12 +39,6 @@ function storedText(name: string, value: string, mask: Mask): string {
 export const storageGet = implement(browserTool('storage_get'), async ({ kit, input, page }) => {
   const areas: Area[] = input.type ? [input.type] : ['local', 'session'];
   const entries = await page.run(readStorage, { areas, key: input.key });
-  if (!entries)
-    throw new GenkanError(
-      'EXECUTION_FAILED',
-      'This page may not use storage.',
-      'The person may have blocked site data for it.',
-    );
   const mask = maskWith(kit.secrets());
   const lines = entries
     // Asking for a key that is itself a secret must not confirm a guess.

@@ -1,5 +1,5 @@
 import { browserTool, GenkanError, parseWebUrl, webOrigin } from '@genkan/core';
-import { type Intent, implement, type ToolContext } from '../../gate/tool.js';
+import { type Intent, implement, type RunContext, type ToolContext } from '../../gate/tool.js';
 import { tabEventsService } from '../../tabs/events.js';
 import { type Landing, moveTab, navigate, openTab, showsErrorPage } from '../../tabs/navigate.js';
 import { type Tab, tabsService } from '../../tabs/tabs.js';
@@ -17,7 +17,7 @@ function toAddress({ input }: ToolContext<{ url: string }>): Intent<string> {
       'Leave them out, and use user_ask for the sign-in.',
     );
   }
-  return { destination: origin, plan: href };
+  return { destination: origin, text: href, plan: href };
 }
 
 /** The tab that `page_navigate` may move. One of the person's may hold a draft, so it is never that. */
@@ -37,13 +37,13 @@ export const tabOpen = implement(browserTool('tab_open'), (context) => openTab(c
 
 export const pageNavigate = implement(
   browserTool('page_navigate'),
-  async (context) => {
+  async (context: RunContext<{ url: string; tabId?: number }, string>) => {
     const tab = await ownTab(context);
     return tab ? navigate(context, tab, context.plan) : openTab(context, context.plan);
   },
   {
     ...tabNeeds,
-    async inspect(context: ToolContext<{ url: string; tabId?: number }>) {
+    async inspect(context) {
       // A tab that cannot be used is refused before the person is asked about the site.
       if (context.input.tabId !== undefined) await ownTab(context);
       return toAddress(context);
@@ -102,7 +102,7 @@ export const pageReload = implement(
   {
     ...tabNeeds,
     inspect({ tab }) {
-      if (tab.origin) return { effect: 'navigate', destination: tab.origin };
+      if (tab.origin) return { effect: 'navigate', destination: tab.origin, text: tab.url };
       throw new GenkanError('SITE_NOT_ALLOWED', `Tab ${tab.id} is not on an http(s) page.`, 'Use page_navigate.');
     },
   },
