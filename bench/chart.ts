@@ -2,7 +2,7 @@ import { GENKAN } from './genkan.js';
 import { type Comparison, formatRatio } from './report.js';
 
 const COLOURS = ['#1f6f54', '#8fc7b1'];
-const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [820, 300, 60, 70, 40, 13];
+const [WIDTH, LEFT, RIGHT, TOP, ROW, BAR] = [860, 340, 60, 70, 40, 13];
 
 /** A bar for each back end in each row: how many times less than the best peer Genkan takes. */
 export function toSvg(comparisons: Comparison[]): string {

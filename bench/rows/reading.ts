@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { timed } from '../contender.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Contender, timed } from '../contender.js';
 import { ordersPage } from '../pages.js';
 import { countTokens } from '../results.js';
 import { type Bench, type Row, verify } from './row.js';
@@ -9,6 +10,8 @@ interface Subject {
   rounds: number;
   /** The goal for its time. */
   goal: number;
+  /** How long the page is given to come to rest. */
+  restMs: number;
   /** The page's path, and texts that its snapshot must hold in this order. */
   page(seed: string): { path: string; texts: string[] };
 }
@@ -21,35 +24,55 @@ function firstMissing(snapshot: string, texts: string[]): string | undefined {
   });
 }
 
-/** The first whole snapshot after a load. */
-async function snapshots({ site, results, interleave }: Bench, { label, rounds, goal, page }: Subject): Promise<void> {
-  const time = results.measure(label, 'ms', { goal });
-  const tokens = results.measure(label, 'tokens', { goal: 2 });
-  await interleave(rounds, async (contender, { seed, isWarmUp, isFirst }) => {
+/**
+ * The first whole snapshot of a page. Servers differ in how much of a load their navigation waits for, so it is timed
+ * twice: alone, once the page has come to rest, and together with the navigation, with no pause between.
+ */
+async function snapshots({ site, results, interleave }: Bench, subject: Subject): Promise<void> {
+  const { label, rounds, goal, restMs, page } = subject;
+  const alone = results.measure(`Snapshot of ${label}`, 'ms', { goal });
+  const tokens = results.measure(`Snapshot of ${label}`, 'tokens', { goal: 2 });
+  const together = results.measure(`Load and snapshot of ${label}`, 'ms');
+
+  async function visit(
+    contender: Contender,
+    seed: string,
+    pauseMs: number,
+  ): Promise<{ loadMs: number; ms: number; text: string }> {
     const { path, texts } = page(seed);
-    await timed(contender, contender.dialect.navigate(site.url(path)));
-    const { ms, text } = await timed(contender, contender.dialect.snapshot());
+    const load = await timed(contender, contender.dialect.navigate(site.url(path)));
+    if (pauseMs > 0) await sleep(pauseMs);
+    const snapshot = await timed(contender, contender.dialect.snapshot());
     // A large page that stays open would take processor time from the next contender.
     await timed(contender, contender.dialect.navigate(site.url('/blank')));
-    const missing = firstMissing(text, texts);
+    const missing = firstMissing(snapshot.text, texts);
     verify(missing === undefined, `the snapshot holds ${JSON.stringify(missing)}`);
-    if (!isWarmUp) time(contender.id, ms);
-    if (isFirst) tokens(contender.id, countTokens(text));
+    return { loadMs: load.ms, ...snapshot };
+  }
+
+  await interleave(rounds, async (contender, { seed, isWarmUp, isFirst }) => {
+    const hurried = await visit(contender, `${seed}a`, 0);
+    if (isWarmUp) return;
+    together(contender.id, hurried.loadMs + hurried.ms);
+    const rested = await visit(contender, `${seed}b`, restMs);
+    alone(contender.id, rested.ms);
+    if (isFirst) tokens(contender.id, countTokens(rested.text));
   });
 }
 
 const orders =
-  (elements: number, rounds: number): Row =>
+  (elements: number, rounds: number, restMs: number): Row =>
   (bench) =>
     snapshots(bench, {
-      label: `Snapshot of ${elements.toLocaleString('en')} elements`,
+      label: `${elements.toLocaleString('en')} elements`,
       rounds,
+      restMs,
       goal: 4,
       page: (seed) => ({ path: `/orders?seed=${seed}&elements=${elements}`, texts: ordersPage(seed, elements).texts }),
     });
 
-export const snapshot5k = orders(5000, 9);
-export const snapshot50k = orders(50_000, 3);
+export const snapshot5k = orders(5000, 7, 500);
+export const snapshot50k = orders(50_000, 3, 2500);
 
 export const article: Row = async (bench) => {
   const html = await readFile(bench.article.file, 'utf8');
@@ -57,5 +80,5 @@ export const article: Row = async (bench) => {
   const texts = [...html.matchAll(/<p>((?:[A-Za-z]+ ){3}[a-z]+)/g)].map(([, words]) => words as string);
   verify(texts.length > 0, 'the article has paragraphs');
   const page: Subject['page'] = (seed) => ({ path: `${bench.article.path}?${seed}`, texts });
-  await snapshots(bench, { label: 'Snapshot of a long real article', rounds: 7, goal: 3, page });
+  await snapshots(bench, { label: 'a long real article', rounds: 7, restMs: 1000, goal: 3, page });
 };
