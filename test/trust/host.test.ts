@@ -19,6 +19,7 @@ import {
 } from '@genkan/node';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { runs } from '../support/runs.js';
 import { createAuthenticator } from './support/authenticator.js';
 import { household, refusal, tempHome } from './support/home.js';
 import { dial, eventually, startHost, startPinnedHost } from './support/stand-in.js';
@@ -375,7 +376,7 @@ describe('control', () => {
       op: fc.oneof(fc.constantFrom(...harmless, 'constructor', '__proto__'), fc.string({ maxLength: 60 })),
       params: fc.oneof(fc.jsonValue(), fc.dictionary(field, fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2 })),
     });
-    const frames = fc.sample(frame, { numRuns: Number(process.env.FUZZ_RUNS ?? 500), seed: 7 });
+    const frames = fc.sample(frame, runs(500, 7));
     for (const [index, { op, params }] of frames.entries()) {
       host.send({ type: 'control', id: 1000 + index, op, params });
       host.send([params]);

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { anchorId, findBridges, tokenAnchor } from '@genkan/node';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../support/runs.js';
 import { household } from './support/home.js';
 import { dial, eventually, startPinnedHost } from './support/stand-in.js';
 
 const token = 'a token for the life cycle of a host';
 const anchor = tokenAnchor(token);
-const STEPS = Number(process.env.FUZZ_RUNS ?? 120);
 
 /** What the model says becomes of the next call. */
 function predict({ killed, pinned, paired, disabled }) {
@@ -110,7 +110,7 @@ test('in any order of changes, the very next call is judged by the last one', {
 
   const names = [...Object.keys(steps), 'release', 'release', 'pair', 'pair', 'pin', 'pin', 'enable'];
   const seen = new Set();
-  for (const [index, name] of fc.sample(fc.constantFrom(...names), { numRuns: STEPS, seed: 11 }).entries()) {
+  for (const [index, name] of fc.sample(fc.constantFrom(...names), runs(120, 11)).entries()) {
     await steps[name]();
     if (model.killed) {
       expect(findBridges(home), `step ${index}: ${name}`).toEqual([]);

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { afterAll, expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { agentState, configureAgent, unconfigureAgent } from './configure.js';
 import { jsonFormat } from './json.js';
 import { tomlFormat } from './toml.js';
@@ -62,7 +63,7 @@ test('any JSON settings come back byte for byte', () => {
         expectRoundTrip('json', crlf ? text.replaceAll('\n', '\r\n') : text);
       },
     ),
-    { seed: 1, numRuns: 40 },
+    runs(40),
   );
 });
 

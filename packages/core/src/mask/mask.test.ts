@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { MASK, maskText, maskValue, secretSpans } from './mask.js';
-
-const runs = { seed: 4, numRuns: 300 };
 
 // Assembled here, so that no scanner takes this file for a leak.
 const body = 'aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1A2';
@@ -65,7 +64,7 @@ describe('shapes', () => {
     const hash = fc.uint8Array({ minLength: 16, maxLength: 32 }).map((bytes) => Buffer.from(bytes).toString('hex'));
     fc.assert(
       fc.property(fc.oneof(fc.uuid(), hash), (id) => maskText(`at ${id}.`) === `at ${id}.`),
-      runs,
+      runs(300, 4),
     );
   });
 });
@@ -80,7 +79,7 @@ describe('known values', () => {
         expect(maskText(JSON.stringify([value]), [value])).toBe(`["${MASK}"]`);
         expect(maskText(`/${encodeURIComponent(value)} ${form}`, [value])).toBe(`/${MASK} v=${MASK}`);
       }),
-      runs,
+      runs(300, 4),
     );
   });
 
@@ -103,7 +102,7 @@ it('changes nothing the second time', () => {
       const once = maskText(raw, known);
       expect(maskText(once, known)).toBe(once);
     }),
-    { ...runs, numRuns: 2000 },
+    runs(2000, 4),
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { GenkanError } from '../errors.js';
 import { parseWebUrl } from '../origin.js';
 import { parseArguments } from './arguments.js';
@@ -59,7 +60,7 @@ test('any arguments are refused with a typed error, or parse to something that p
       expect(parseArguments(tool, parsed)).toEqual(parsed);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) });
+  fc.assert(property, runs(1000));
 });
 
 test.each([

@@ -9,6 +9,7 @@ import {
 } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { freshState } from '../state/state.js';
 import { HostLink } from './host-link.js';
 
@@ -160,5 +161,5 @@ test('over any life cycle, calls are served only by a genuine host that has neve
       expect(verdict() === 'live').toBe(model.pushed && !model.barred);
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) / 25 });
+  await fc.assert(property, runs(80));
 });

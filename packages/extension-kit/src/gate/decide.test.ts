@@ -1,6 +1,7 @@
 import { DEFAULT_POLICY, restrictPolicy } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { decide, effectOf } from './decide.js';
 import { isOwnScreen } from './router.js';
 
@@ -55,7 +56,7 @@ test('restricting the policy never weakens a gate', () => {
         order.indexOf(decide({ ...rest, policy }))
       );
     }),
-    { seed: 1, numRuns: 2000 },
+    runs(2000),
   );
 });
 

@@ -1,6 +1,7 @@
 import { DEFAULT_POLICY, LIMITS } from '@genkan/core';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { Call } from './call.js';
 import { isApproval, PromptQueue } from './prompt-queue.js';
 
@@ -67,7 +68,7 @@ test('over any interleaving, each approval is the answer of one window, and noth
     await vi.runAllTimersAsync();
     expect([unasked.length, callers.size, windows.size, queue.isEmpty]).toEqual([0, 0, 0, true]);
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150) });
+  await fc.assert(property, runs(150));
 });
 
 test('an answer that nobody waited for serves one retry, and expires', async () => {

@@ -1,6 +1,7 @@
 import { DEFAULT_POLICY, nextBaseline, readBaseline, relaxedFields, restrictPolicy } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { accept, pendingGrants, tighten } from './ratchet.js';
 import { freshState, readState } from './state.js';
 
@@ -62,7 +63,7 @@ test('no order of pushes, replays and restarts relaxes anything that the person 
       expect(state.revision).toBeGreaterThanOrEqual(before.revision);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150) });
+  fc.assert(property, runs(150));
 });
 
 test('a signed relaxation is pending until it is accepted', () => {

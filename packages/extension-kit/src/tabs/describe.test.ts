@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { showPage } from './describe.js';
 
 const APPROVED = 'https://approved.test';
@@ -22,7 +23,7 @@ test('of an unapproved page, nothing but the origin or scheme is shown', () => {
     fc.property(places, fc.string(), fc.string(), ([start, shown], rest, title) => {
       expect(showPage(kit, { url: start + rest, title })).toEqual({ url: shown });
     }),
-    { seed: 5 },
+    runs(100, 5),
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { anchorFor, anchorId, describeClient, imageChanged, matchesAnchor, tokenAnchor } from './anchor.js';
 import type { Identity, Program } from './identity.js';
 
@@ -25,7 +26,7 @@ test('a process matches its own anchor, and a script shares it only with the sam
         expect(anchorId(anchor) === anchorId(anchorFor(other))).toBe(same);
       }
     }),
-    { seed: 1, numRuns: 500 },
+    runs(500),
   );
 });
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { type HostFrame, LIMITS, refusals } from '@genkan/core';
 import fc from 'fast-check';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { createRemote } from '../broker/remote.js';
 import { openChannel } from './channel.js';
 import type { BridgeConnection } from './connection.js';
@@ -152,7 +153,7 @@ test('a MAC depends on the secret, the role and both nonces', () => {
       input,
       (one, other) => (mac(one) === mac(other)) === (JSON.stringify(one) === JSON.stringify(other)),
     ),
-    { seed: 1, numRuns: 1000 },
+    runs(1000),
   );
 });
 

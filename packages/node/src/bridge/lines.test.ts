@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { readBrokerLine } from './connection.js';
 import { createLineSplitter, type Line } from './lines.js';
 import { createPacer } from './rate.js';
@@ -21,7 +22,7 @@ test('lines survive any chunking, and one past the limit costs only itself', () 
         ),
       );
     }),
-    { seed: 1, numRuns: 300 },
+    runs(300),
   );
 });
 
@@ -33,7 +34,7 @@ test('no stray text or control frame is taken for a frame', () => {
         answer: { type: 'fault', error: { code: 'INVALID_ARGUMENT' } },
       });
     }),
-    { seed: 1, numRuns: 300 },
+    runs(300),
   );
 });
 
@@ -54,6 +55,6 @@ test('the pacer lets a burst through, and then never more than the rate', () => 
         expect(times.slice(from).every((time, count) => count + 1 <= 5 + (time - start) / 10)).toBe(true);
       }
     }),
-    { seed: 1, numRuns: 200 },
+    runs(200),
   );
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { addressOf, rememberTabs, route, type Whereabouts } from './route.js';
 
 const work = { id: 'w', label: 'Work' };
@@ -50,6 +51,6 @@ test('a tab id goes only to the one browser that gave it', () => {
       const reachable = givers.length === 1 && browsers.some((browser) => browser.id === givers[0]);
       expect(go('page_click', { tabId: 5 }, browsers, { tabs, current })).toMatch(reachable ? givers[0] : /^[A-Z_]+$/);
     }),
-    { seed: 1 },
+    runs(100),
   );
 });

@@ -1,9 +1,8 @@
 import { LIMITS } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { createFrameDecoder, encodeFrame } from './framing.js';
-
-const runs = { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 
 test('frames survive being cut anywhere', () => {
   const values = fc.array(fc.array(fc.oneof(fc.jsonValue(), fc.string({ unit: 'binary' }))));
@@ -19,7 +18,7 @@ test('frames survive being cut anywhere', () => {
       }
       expect(texts).toEqual(frames.map((frame) => JSON.stringify(frame)));
     }),
-    runs,
+    runs(200, 3),
   );
 });
 
@@ -30,7 +29,7 @@ test('too large a length is refused from its header alone', () => {
       header.writeUInt32LE(length);
       expect(() => [...createFrameDecoder()(header)]).toThrow(`claims ${length} bytes`);
     }),
-    runs,
+    runs(200, 3),
   );
 });
 

@@ -1,12 +1,12 @@
 import { createKeyPair, DEFAULT_POLICY, keyId, relaxedFields } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../test/support/runs.js';
 import { anchorId, tokenAnchor } from '../attest/anchor.js';
 import { applyGrant, signPolicy } from './grant.js';
 import { effectivePolicy, emptyRecord, parseRecord } from './record.js';
 import { applyRestriction } from './restrict.js';
 
-const runs = { seed: 5, numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const { publicKey, secretKey } = createKeyPair();
 const key = { id: keyId(publicKey), publicKey, store: 'file' };
 const anchor = tokenAnchor('a token of sixteen or more');
@@ -59,7 +59,7 @@ test('no run of free changes adds any power, or leaves a record that does not pa
         record = next;
       }
     }),
-    runs,
+    runs(200, 5),
   );
 });
 
@@ -79,7 +79,7 @@ test('a record that is cut short, lacks a field or has an unknown one is refused
   );
   fc.assert(
     fc.property(broken, (candidate) => void expect(() => parseRecord(candidate)).toThrow()),
-    runs,
+    runs(200, 5),
   );
 });
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../../test/support/runs.js';
 import { encodeValue } from './encode-value.js';
 import { formatValue, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 
-const seeded = { seed: 5, numRuns: 200 };
 const show = (value: unknown, maxValues = 10_000) => formatValue(encodeValue(value, maxValues), (text) => text);
 
 test('JSON comes out as the same JSON', () => {
@@ -12,7 +12,7 @@ test('JSON comes out as the same JSON', () => {
     fc.property(fc.jsonValue({ maxDepth: 6 }), (value) => {
       expect(JSON.parse(show(value))).toEqual(value);
     }),
-    seeded,
+    runs(200, 5),
   );
 });
 
@@ -30,7 +30,7 @@ test('any value is encoded as plain JSON and written on one line', () => {
       expect(JSON.parse(JSON.stringify(encoded))).toEqual(encoded);
       expect(show(value)).not.toContain('\n');
     }),
-    seeded,
+    runs(200, 5),
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { runs } from '../../../../../test/support/runs.js';
 import { partOf } from './budget.js';
 
 it('cuts any text into well-formed parts that lose nothing but the line break at a cut', () => {
@@ -16,7 +17,7 @@ it('cuts any text into well-formed parts that lose nothing but the line break at
         from = next;
       }
     }),
-    { seed: 8, numRuns: 100 },
+    runs(100, 8),
   );
 });
 

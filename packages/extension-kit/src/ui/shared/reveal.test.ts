@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../../../test/support/runs.js';
 import { reveal, revealLine } from './reveal.js';
 
 test('spells out characters that hide or reorder text', () => {
@@ -23,6 +24,6 @@ test('loses nothing: the original can be read back', () => {
       expect(readBack(reveal(text))).toBe(text);
       expect(revealLine(text)).not.toMatch(/[\p{Bidi_Control}\n\r]/u);
     }),
-    { seed: 1 },
+    runs(100),
   );
 });
