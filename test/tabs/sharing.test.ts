@@ -115,6 +115,7 @@ test("another session's tab is refused, also after the worker restarts, until th
 test('an open alert does not keep the agent from leaving', async () => {
   const id = await open('/alert');
   expect((await agent.call('page_click', { selector: '#alert' })).text).toContain('alert');
+  expect((await agent.call('console_get')).text).toMatch(/^DIALOG_OPEN/);
   expect(await agent.ok('page_navigate', { url: site.url('/help') })).toBe('"Help"');
   expect(await inTab(box, id, 'title')).toBe('Help');
 });

@@ -88,6 +88,11 @@ const notApproved = (origin: string | undefined): GenkanError =>
     'Repeat the call to ask the person.',
   );
 
+/** Chrome gives a protocol error's whole JSON as its message. */
+function rethrowPlainly(error: Error): never {
+  throw error.message.startsWith('{') ? new Error(JSON.parse(error.message).message, { cause: error }) : error;
+}
+
 async function setUp(tabId: number): Promise<void> {
   const commands = Promise.allSettled([
     chrome.debugger.sendCommand({ tabId }, 'Page.enable'),
@@ -203,7 +208,9 @@ export function debuggerService(kit: Kit): Debugger {
         attachment,
         async send<Result>(method: string, params?: Record<string, unknown>, sessionId?: string) {
           if (isCurrent(attachment)) {
-            return (await chrome.debugger.sendCommand({ tabId: tab.id, sessionId }, method, params)) as Result;
+            return (await chrome.debugger
+              .sendCommand({ tabId: tab.id, sessionId }, method, params)
+              .catch(rethrowPlainly)) as Result;
           }
           throw new GenkanError(
             'EXECUTION_FAILED',

@@ -34,7 +34,7 @@ const heldByPage = {
   error: () =>
     new GenkanError(
       'DIALOG_OPEN',
-      'The page has not let go of the tab. It may be asking the person whether to leave.',
+      'The tab has not moved. Chrome may be asking the person whether to leave the page, or to send a form again.',
       'Use user_ask, or tab_open for a new tab.',
     ),
 };
@@ -63,8 +63,8 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
     if (outcome?.type === 'failed') {
       throw new GenkanError(
         'EXECUTION_FAILED',
-        `${showUrl(kit, outcome.url)} did not load in tab ${tab.id}: ${outcome.error}.`,
-        'Check the address, or try page_reload.',
+        `${showUrl(kit, outcome.url)} did not load in tab ${tab.id}: ${outcome.error}${loadNote(watch.status, false)}.`,
+        watch.status === 401 ? 'Use user_ask for the sign-in.' : 'Check the address, or try page_reload.',
       );
     }
     if (!outcome) {

@@ -134,7 +134,10 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
       case 'closed':
         return 'The tab closed.';
       case 'failed':
-        return blocked()?.toString() ?? `${showUrl(kit, outcome.url)} did not load: ${outcome.error}.`;
+        return (
+          blocked()?.toString() ??
+          `${showUrl(kit, outcome.url)} did not load: ${outcome.error}${loadNote(status, false)}.`
+        );
       case 'aborted':
         return isEmptyStatus(status) ? `HTTP ${status}: the page stays.` : undefined;
       case 'moved':

@@ -51,7 +51,7 @@ export interface PageRuntime {
 const turnsService = (): WeakMap<object, ReturnType<typeof createQueue>> => new WeakMap();
 
 /** Runs `work` on the gated document. `Runtime` is on only meanwhile, because a page can tell, and is slower for it. */
-export function withRuntime<T>(context: ToolContext, work: (runtime: PageRuntime) => Promise<T>): Promise<T> {
+export async function withRuntime<T>(context: ToolContext, work: (runtime: PageRuntime) => Promise<T>): Promise<T> {
   const { kit, session, signal, tab, page } = context;
   const debug = kit.use(debuggerService);
 
@@ -93,6 +93,8 @@ export function withRuntime<T>(context: ToolContext, work: (runtime: PageRuntime
     }
   }
 
+  // A page that a dialog blocks would never answer the debugger. The engine notices that, and says so.
+  await page.run(() => null, null);
   return debug.use(
     session,
     tab,
