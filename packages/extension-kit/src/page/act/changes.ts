@@ -50,6 +50,7 @@ export class Changes {
       this.#observer.observe(document, EVERYTHING);
       this.#survey(document.body ?? document.documentElement);
     }
+    this.count = 0;
     this.#isWatching = true;
     this.#isSurveyed = false;
   }
