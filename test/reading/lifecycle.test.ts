@@ -101,3 +101,16 @@ it.each([true, false])('reports a dialog instead of hanging behind it (read befo
   expect((await reader.mcp.call('page_snapshot', { tabId })).text).toMatch(/^DIALOG_OPEN/);
   await reader.box.evaluate((id) => chrome.tabs.remove(id), tabId);
 });
+
+it('keeps a password masked that the agent typed and then revealed', async () => {
+  await reader.open(`<input id="f" type="password" aria-label="Word"><p id="echo"></p>
+    <button onclick="f.type = 'text'; echo.textContent = f.value">Reveal</button>`);
+  const replies = [
+    await reader.mcp.ok('page_fill', { selector: '#f', value: 'tr0ub4dor&3' }),
+    await reader.mcp.ok('page_click', { selector: 'button' }),
+    await reader.mcp.ok('page_snapshot'),
+    await reader.mcp.ok('page_text'),
+  ];
+  expect(replies[2]).toMatch(/="\[masked\]"\n\[masked\]\n/);
+  expect(replies.join()).not.toContain('ub4dor');
+});

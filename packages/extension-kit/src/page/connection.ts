@@ -36,6 +36,7 @@ export class Connection {
   #port: chrome.runtime.Port | undefined;
   #nonce: string | undefined;
   #leased: PromiseWithResolvers<void> | undefined;
+  #lastTurn = Promise.resolve();
 
   constructor() {
     // A document in the back/forward cache must not answer, and gets a new nonce if it returns.
@@ -100,9 +101,10 @@ export class Connection {
     this.#calls.set(id, controller);
     let reply: FromEngine;
     try {
-      // A call that was held up by a dialog may have been given up. A round trip lets its abort arrive first.
-      if (Date.now() - sentAt > PROMPT_CALL_MS) await this.#lease(0);
-      if (this.refs.spare < SPARE_REFS) await this.reserve(SPARE_REFS);
+      // Calls start in the order that they were sent, even if one has to wait.
+      const turn = this.#lastTurn.then(() => this.#prepare(sentAt));
+      this.#lastTurn = turn.catch(() => {});
+      await turn;
       // Nothing is awaited between these checks and the method.
       controller.signal.throwIfAborted();
       if (!this.isCurrent(nonce) || origin !== gatedOrigin(location.href, self.origin)) throw new PageGone();
@@ -121,6 +123,12 @@ export class Connection {
       const { message } = GenkanError.wrap(thrown);
       this.send({ type: 'refusal', id, error: { code: 'TOO_LARGE', message, hint: 'Ask for a part of the page.' } });
     }
+  }
+
+  async #prepare(sentAt: number): Promise<void> {
+      // A call that was held up by a dialog may have been given up. A round trip lets its abort arrive first.
+      if (Date.now() - sentAt > PROMPT_CALL_MS) await this.#lease(0);
+      if (this.refs.spare < SPARE_REFS) await this.reserve(SPARE_REFS);
   }
 
   #endLeaseWait(): void {
