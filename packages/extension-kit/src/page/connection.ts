@@ -126,9 +126,9 @@ export class Connection {
   }
 
   async #prepare(sentAt: number): Promise<void> {
-      // A call that was held up by a dialog may have been given up. A round trip lets its abort arrive first.
-      if (Date.now() - sentAt > PROMPT_CALL_MS) await this.#lease(0);
-      if (this.refs.spare < SPARE_REFS) await this.reserve(SPARE_REFS);
+    // A call that was held up by a dialog may have been given up. A round trip lets its abort arrive first.
+    if (Date.now() - sentAt > PROMPT_CALL_MS) await this.#lease(0);
+    if (this.refs.spare < SPARE_REFS) await this.reserve(SPARE_REFS);
   }
 
   #endLeaseWait(): void {

@@ -5,7 +5,8 @@ const BLANK = /(?!\s)[\p{Cc}\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u{e
 const UNTIDY = /[^ -~]| {2}/;
 const REF_LIKE = /(?<![\p{L}\d!#$%&*])(?=[@＠﹫]\p{DI}*\p{Nd})/gu;
 /** How the lines start that say what an action caused. */
-const EVENTS = '(?:Navigated to|Now at|Already at) https?:|New tab \\d|Download: "|The tab closed|A dialog (?:\\(|is open)';
+const EVENTS =
+  '(?:Navigated to|Now at|Already at) https?:|New tab \\d|Download: "|The tab closed|A dialog (?:\\(|is open)';
 const OWN_LINE = new RegExp(`^[\\s\\p{DI}]*(?:#+ |\\[[\\p{L}/]|(?:${ERROR_CODES.join('|')}):|${EVENTS})`, 'u');
 const OWN_LINE_IN_CODE = /^[\s\p{DI}]*(?:\[\/?(?:frame|cut)|```)/u;
 const AFTER_CONTROL = /^ ?(?=(="|(?:checked|disabled|selected|pressed|expanded|collapsed)\b))|^(?![ ,;:)]|\.(?!\d))/;
