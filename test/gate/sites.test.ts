@@ -1,3 +1,6 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { tokenAnchor } from '@genkan/node';
 import { expect, test } from 'vitest';
 import { shopsForFile } from './shop.js';
 
@@ -48,6 +51,44 @@ test("the allowlist follows Chrome's own settings", async () => {
   await expect.poll(() => outcome('page_snapshot', {})).toBe('SITE_NOT_ALLOWED');
   const { sites, policy } = await world.box.view();
   expect([...sites.map(({ origin }) => origin), ...policy.trustedSites]).not.toContain(shop.origin);
+});
+
+test("an act in a frame gets the gate of the frame's site, not the page's", async () => {
+  const [outer, inner] = [await world.shop('act'), await world.shop('read')];
+  outer.routes['/'] = `<iframe src="${inner.origin}"></iframe>`;
+  await world.session.call('tab_open', { url: outer.origin });
+  await world.session.call('page_wait_for', { selector: '#buy' });
+  expect(await outcome('page_click', { selector: '#buy' })).toBe('SITE_NOT_ALLOWED');
+  await world.box.setSite(inner.origin, 'ask');
+  expect(await outcome('page_click', { selector: '#buy' })).toBe('USER_DENIED');
+  expect(inner.bought).toEqual([]);
+});
+
+test('lowering a site while its prompt is open overrules the approval', async () => {
+  const shop = await world.enter('ask');
+  world.box.onPrompt = async () => {
+    await world.box.setSite(shop.origin, 'read');
+    return 'allow';
+  };
+  expect([await outcome('page_click', { selector: '#buy' }), shop.bought]).toEqual(['SITE_NOT_ALLOWED', []]);
+});
+
+test('a client that was paired elsewhere is served only once this browser accepts it', async () => {
+  const token = 'a token that was paired in a terminal';
+  await world.box.grant({ type: 'client_pair', name: 'elsewhere', anchor: tokenAnchor(token) });
+  const program = `const broker = await (await import('@genkan/node')).createBroker();
+    console.log((await broker.session().dispatch('tab_list', {})).content[0].text);`;
+  const env = { GENKAN_HOME: world.box.home, GENKAN_CLIENT_TOKEN: token };
+  const listTabs = async () =>
+    (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], { env })).stdout;
+  expect(await listTabs()).toMatch(/^CLIENT_NOT_PAIRED/);
+  world.box.onPrompt = async () => {
+    const { id } = (await world.box.view()).clients.find(({ accepted }) => !accepted);
+    await world.box.request('client_accept', { id });
+    return new Promise(() => {});
+  };
+  expect(await listTabs()).toContain('about:blank');
+  expect(kinds()).toEqual(['client', 'client']);
 });
 
 test('a content script gains nothing from the router', async () => {
