@@ -33,6 +33,15 @@ const action = (name: string) => `[data-action="${name}"]`;
 /** A passkey works only in the tab that is in front. */
 const toOptions = () => options.send('Page.bringToFront');
 
+test('agents see the name that the browser is given', async () => {
+  // These load late, and move the field.
+  await has(options, '.health li');
+  await has(options, '#audit [aria-disabled="false"]');
+  await options.type('#label', '工作 <b>');
+  await options.click(action('rename'));
+  await expect.poll(async () => (await mcp.call('list_browsers')).text, { timeout: 10_000 }).toContain('工作 <b>');
+});
+
 test('the language follows genkan lang, and the other way round', async () => {
   await genkan('lang', 'set', 'zh_CN');
   await shows(options, '停止所有智能体');
@@ -108,9 +117,6 @@ test('the page goes on working after the worker is stopped', async () => {
   await shows(options, '已配对');
   await genkan('lang', 'set', 'en');
   await shows(options, 'Paired');
-  await options.type('#label', '工作 <b>');
-  await options.click(action('rename'));
-  await expect.poll(async () => (await mcp.call('list_browsers')).text, { timeout: 10_000 }).toContain('工作 <b>');
 });
 
 test('both logs show what happened', async () => {

@@ -11,7 +11,7 @@ import { COMMON } from '../text/common.js';
 import type { Message } from '../text/translate.js';
 
 const RECONNECT_MS = 250;
-/** A port can stay open, and silent, after its worker has stopped. So none is relied on for longer than this. */
+/** A port outlives its worker while any other page of the extension listens for ports, so none is kept longer. */
 const RENEW_MS = 2000;
 
 /** A failure that the screens can explain in the person's language. `message` is the browser's own detail, if any. */
