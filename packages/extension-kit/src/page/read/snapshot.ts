@@ -114,7 +114,10 @@ export class Snapshot extends Walk {
       this.children(sight);
       return;
     }
+    const before = this.out.elements.length;
     const shown = squeeze(this.#inside(sight));
+    // The padding around one control is not a second one.
+    if (!shown && !given && this.out.elements.length === before + 1) return;
     const name = shown || given || this.#names.content(element) || this.#names.fallback(element);
     this.out.word(`clickable ${quote(name)} ${REF}${declaredState(element, tag)}`, element);
   }

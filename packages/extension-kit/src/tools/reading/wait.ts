@@ -1,4 +1,5 @@
 import { browserTool, GenkanError } from '@genkan/core';
+import { debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
 import { descendantsOf, type Frame, pagesService, topFrame } from '../../frames/index.js';
 import { unlessGone } from '../../frames/tree.js';
 import type { Caller } from '../../frames/watchdog.js';
@@ -90,6 +91,17 @@ async function waitInPage(
   return undefined;
 }
 
+/** Chrome runs a background tab's timers once a second, unless the debugger has it believe that it has the focus. */
+async function atFullSpeed<T>({ kit, session, tab, signal }: Caller, wait: () => Promise<T>): Promise<T> {
+  if (!kit.policy().cdpMode) return wait();
+  try {
+    return await kit.use(debuggerService).use(session, tab, wait, signal);
+  } catch (error) {
+    if (isAttachRefusal(error)) return wait();
+    throw error;
+  }
+}
+
 /** An agent that clicks and then waits for the navigation is often too late for it. That one is the one it means. */
 async function hasJustArrived(top: Frame): Promise<boolean> {
   return top.caller.tab.owned && top.link.uses === 1 && Boolean(await top.call('wasReferred', {}).catch(unlessGone));
@@ -103,7 +115,7 @@ export const pageWaitFor = implement(
       new GenkanError(
         'TIMEOUT',
         `${what} after ${timeoutMs} ms.`,
-        'Take a snapshot to see the page as it is, or wait longer.',
+        `Take a snapshot to see the page as it is, or wait longer.${kit.policy().cdpMode ? '' : ' Without cdpMode, a background tab runs its timers slowly.'}`,
       );
     const watch = watchTab(kit, tab);
     try {
@@ -117,7 +129,9 @@ export const pageWaitFor = implement(
         if (watch.blocked) throw watch.blocked;
       }
       if (condition.text || condition.selector) {
-        const reply = await waitInPage(topFrame(page), watch, condition, endsAt);
+        const reply = await atFullSpeed(topFrame(page).caller, () =>
+          waitInPage(topFrame(page), watch, condition, endsAt),
+        );
         if (reply === undefined) throw timedOut(condition.gone ? 'It is still there' : 'It has not appeared');
         lines.push(...(nav ? [] : await watch.lines(signal)), reply);
       }
