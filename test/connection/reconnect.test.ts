@@ -97,6 +97,9 @@ test('brokers from before and during a browser restart connect by themselves', a
   });
   expect(await connected).toMatchObject({ label: expect.any(String) });
   await expect.poll(() => before.browsers, { timeout: 20_000 }).toHaveLength(1);
+  // The session's tab is gone, and the person's must not stand in for it.
+  await box.openUserTab(site.url('/a'));
+  await expect(session.call('page_text')).rejects.toMatchObject({ code: 'TAB_NOT_FOUND' });
   expect((await session.call('tab_open', { url: site.url('/b') })).title).toBe('B');
 });
 

@@ -83,6 +83,17 @@ describe('the record', () => {
     expect(reader.read().killed).toBe(true);
   });
 
+  test('tells watchers of a repair, even if only a read saw the damage', async () => {
+    const { trust, home } = await household();
+    const seen = [];
+    onTestFinished(trust.watch(({ killed }) => seen.push(killed)));
+    const intact = readFileSync(recordIn(home));
+    writeFileSync(recordIn(home), '');
+    expect(trust.read().killed).toBe(true);
+    writeFileSync(recordIn(home), intact);
+    await vi.waitFor(() => expect(seen).toEqual([false]), 10_000);
+  });
+
   test.each([
     ['empty', (path) => writeFileSync(path, '')],
     ['oversized', (path) => writeFileSync(path, ' '.repeat(LIMITS.trustRecordBytes + 1))],

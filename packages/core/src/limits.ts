@@ -1,7 +1,7 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-/** Every limit that input can run into. */
+/** The limits that input can run into. `docs/limits.md` says what happens at each. */
 export const LIMITS = {
   /** Chrome closes the port on a larger frame from the host. */
   frameToBrowserBytes: MiB,
@@ -17,9 +17,26 @@ export const LIMITS = {
   mcpLineBytes: 4 * MiB,
   /** Nesting of arguments and results. */
   valueDepth: 64,
+  /** A client's name or a session's label. */
+  labelChars: 200,
+  refusalChars: 32_000,
   browsers: 16,
+  /** Throw-away profiles come and go, so the oldest without a passkey make way. */
+  browsersWithoutPasskey: 32,
+  /** Tab ids that a broker remembers the browser of. */
+  rememberedTabs: 10_000,
   /** The default; the trust record can raise it. */
   clients: 8,
+  clientsMax: 256,
+  /** Connections beyond the clients being served: the idle and the unpaired. */
+  spareConnections: 64,
+  /** An unpaired program gets little of the host's memory. */
+  heldCalls: 64,
+  pendingPairings: 32,
+  pairingCodeMs: 15 * 60_000,
+  /** How long the person has to touch a passkey. */
+  passkeyMs: 5 * 60_000,
+  proofMs: 120_000,
   sessionsPerClient: 256,
   callsInFlightPerClient: 2048,
   handshakes: 32,
@@ -27,9 +44,13 @@ export const LIMITS = {
   rateBurst: 1024,
   ratePerSecond: 1000,
   trustRecordBytes: 256 * KiB,
+  recordLockMs: 10_000,
   policyHistoryEntries: 100,
   auditFileBytes: 8 * MiB,
+  auditFieldChars: 300,
   auditRingEntries: 200,
+  /** How long a call waits for a browser that is starting. */
+  hostWaitMs: 5000,
   /** A call's default deadline. Time spent waiting for the person does not count. */
   callMs: 30_000,
   /** How long a caller waits for the person before `APPROVAL_PENDING`. */

@@ -9,6 +9,8 @@ export interface Session {
   readonly id: string;
   readonly label: string;
   readonly client: ClientView;
+  /** It was at work before this connection, so it may have had a tab that has been forgotten since. */
+  readonly resumed?: boolean;
 }
 
 /** What services can react to. The bridge awaits every listener, so a revocation completes only once they have let go. */

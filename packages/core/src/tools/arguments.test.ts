@@ -31,10 +31,16 @@ test.each([
   ['page_click', { ref: '1', tabId: '' }, /tabId/],
   ['page_fill', { ref: '1', text: 'a' }, /takes ref, selector, value/],
   ['page_snapshot', { maxTokens: 1_000_001 }, /from 1 to 1000000/],
+  ['page_wait_for', { text: 'a', timeoutMs: 120_001 }, /from 0 to 120000/],
 ])('%s refuses %j', (name, sent, message) => {
   expect(() => parseArguments(browserTool(name), sent)).toThrow(
     expect.toSatisfy((error) => error.code === 'INVALID_ARGUMENT' && message.test(String(error))),
   );
+});
+
+test('a batch of too many steps is refused', () => {
+  const steps = Array(101).fill({ tool: 'page_text' });
+  expect(() => parseArguments(browserTool('page_batch'), { steps })).toThrow(/1 to 100 steps/);
 });
 
 test('deep nesting is refused without overflowing the stack', () => {

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../errors.js';
+import { LIMITS } from '../limits.js';
 
 /** The version of both wires: broker to host, and host to extension. */
 export const PROTOCOL_VERSION = 1;
 
 export const frameId = z.int().min(0);
-export const label = z.string().max(200);
+export const label = z.string().max(LIMITS.labelChars);
 export const sessionId = z.string().min(1).max(200);
 export const toolName = z.string().max(200);
 export const refusalSchema = z.strictObject({ code: z.enum(ERROR_CODES), message: z.string(), hint: z.string() });
@@ -38,7 +39,13 @@ export const call = z.strictObject({
 });
 export const cancel = z.strictObject({ type: z.literal('cancel'), id: frameId });
 /** Sent before a session's first call, and again after a reconnection, which resumes it. */
-export const sessionOpen = z.strictObject({ type: z.literal('session_open'), session: sessionId, label });
+export const sessionOpen = z.strictObject({
+  type: z.literal('session_open'),
+  session: sessionId,
+  label,
+  /** The session has been at work before, which the browser may have forgotten. */
+  resumed: z.boolean().optional(),
+});
 export const sessionClose = z.strictObject({ type: z.literal('session_close'), session: sessionId });
 export const result = z.strictObject({ type: z.literal('result'), id: frameId, output: z.unknown() });
 export const refusal = z.strictObject({ type: z.literal('refusal'), id: frameId, error: refusalSchema });

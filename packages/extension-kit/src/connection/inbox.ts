@@ -52,7 +52,7 @@ export function createInbox(runtime: Runtime): (frame: Inbound) => Promise<void>
       case 'session_open': {
         const client = link.verified?.host.clients.find(({ id }) => id === frame.clientId);
         if (client && frame.session.startsWith(client.id))
-          sessions.open({ id: frame.session, label: frame.label, client });
+          sessions.open({ id: frame.session, label: frame.label, client, resumed: frame.resumed });
         return runtime.refresh();
       }
       case 'session_close':

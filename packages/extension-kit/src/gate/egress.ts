@@ -1,6 +1,7 @@
 import {
   GenkanError,
   imageSchema,
+  LIMITS,
   maskText,
   maskValue,
   type Policy,
@@ -31,11 +32,9 @@ function declaresImage({ output }: ToolDefinition): boolean {
   return (output as { shape?: { image?: unknown } }).shape?.image === imageSchema;
 }
 
-const MESSAGE_CHARS = 32_000;
-
 /** Types and masks whatever a call threw. */
 export function releaseError(thrown: unknown, secrets: readonly string[]): Refusal {
   const { code, message, hint } = GenkanError.wrap(thrown);
   // Masked before it is cut, or half a secret would no longer be recognised.
-  return { code, message: maskText(message, secrets).slice(0, MESSAGE_CHARS), hint: maskText(hint, secrets) };
+  return { code, message: maskText(message, secrets).slice(0, LIMITS.refusalChars), hint: maskText(hint, secrets) };
 }

@@ -71,7 +71,12 @@ export function tabNotFound(tabId: number): GenkanError {
   return new GenkanError('TAB_NOT_FOUND', `Tab ${tabId} is not open.`, 'Give a tabId from tab_list, or use tab_open.');
 }
 
-async function activeTabId(): Promise<number> {
+async function firstTabId({ resumed }: Session): Promise<number> {
+  // After a kill or a restart of the browser, the agent still means its old tab, and not the one that the person is in.
+  if (resumed) {
+    const message = 'The session lost its current tab when its connection was cut.';
+    throw new GenkanError('TAB_NOT_FOUND', message, 'Give a tabId from tab_list, or use tab_open.');
+  }
   const window = await browsingWindow();
   const [tab] = window ? await chrome.tabs.query({ active: true, windowId: window.id }) : [];
   if (tab?.id === undefined) throw new GenkanError('TAB_NOT_FOUND', 'No tab is open.', 'Use tab_open.');
@@ -214,7 +219,7 @@ export function tabsService(kit: Kit): Tabs {
 
     async resolve(session, tabId) {
       await ready;
-      const id = tabId ?? recent.get(session.id)?.[0] ?? (await activeTabId());
+      const id = tabId ?? recent.get(session.id)?.[0] ?? (await firstTabId(session));
       // Chrome throws at once, rather than rejecting, on an id that is out of its range.
       const tab = await (async () => chrome.tabs.get(id))().catch(tabGone);
       if (!tab) throw tabNotFound(id);

@@ -6,7 +6,6 @@ import { openFileLock } from '../trust/lock.js';
 import { withPrivateFile } from '../trust/private-file.js';
 import { followRecords, readRecords, rotatedPath } from './reader.js';
 
-const FIELD_LENGTH = 300;
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT;
 
 /** A decision that has been made. The log adds the time, and its own surface unless the event names one. */
@@ -33,7 +32,9 @@ export interface AuditLogOptions {
 }
 
 function serialise(record: AuditRecord): string {
-  const text = JSON.stringify(record, (_, value) => (typeof value === 'string' ? value.slice(0, FIELD_LENGTH) : value));
+  const text = JSON.stringify(record, (_, value) =>
+    typeof value === 'string' ? value.slice(0, LIMITS.auditFieldChars) : value,
+  );
   return `${text}\n`;
 }
 

@@ -143,6 +143,42 @@ test('silent peers fill only the handshake slots, and only until the deadline', 
   expect((await dial()).browser.id).toBe('b');
 });
 
+test('no lines get through the handshake without the secret, and the next broker is served', async () => {
+  const { open, dial, connections } = await echoHost();
+  const hex = fc.stringMatching(/^[\da-f]{64}$/);
+  const field = fc.oneof(hex, fc.jsonValue({ maxDepth: 1 }));
+  const type = fc.constantFrom('challenge', 'response', 'proof', 'attach', 'closing', 'call');
+  const frame = fc.oneof(
+    fc.record({ type: fc.constant('response'), protocol: fc.constant(1), nonce: hex, mac: hex }),
+    fc.record({ type, protocol: field, nonce: field, mac: field, name: field }, { requiredKeys: ['type'] }),
+  );
+  const line = fc.oneof(
+    frame.map((value) => JSON.stringify(value)),
+    fc.stringMatching(/^[!-~]+$/),
+  );
+  const property = fc.asyncProperty(fc.array(line, { minLength: 1, maxLength: 3 }), async (lines) => {
+    const { channel, next } = await open();
+    await next();
+    for (const text of lines) channel.write(text);
+    expect((await next()).error.code).toMatch(/^(NOT_CONNECTED|PROTOCOL_MISMATCH)$/);
+    channel.close();
+  });
+  await fc.assert(property, runs(60));
+  expect(connections).toEqual([]);
+  expect((await dial()).browser.id).toBe('b');
+});
+
+test('a handshake line past its limit is refused before it ends', async () => {
+  const { endpoint } = await echoHost();
+  const socket = await unixSocket.connect(home, endpoint.id);
+  const channel = openChannel(socket);
+  await channel.read(LIMITS.replyBytes);
+  socket.write('x'.repeat(LIMITS.handshakeLineBytes + 1));
+  expect(await channel.read(LIMITS.replyBytes)).toEqual({
+    text: expect.stringContaining('response frame was expected'),
+  });
+});
+
 test('a MAC depends on the secret, the role and both nonces', () => {
   const word = fc.constantFrom('', 'a', 'aa', 'a","a');
   const input = fc.tuple(fc.constantFrom('k1', 'k2'), fc.constantFrom('host' as const, 'broker' as const), word, word);

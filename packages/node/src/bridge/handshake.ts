@@ -10,7 +10,7 @@ const responseSchema = z.strictObject({ type: z.literal('response'), protocol: z
 const proofSchema = z.strictObject({ type: z.literal('proof'), mac: hex256 });
 const attachSchema = z.strictObject({
   type: z.literal('attach'),
-  name: z.string().max(200),
+  name: z.string().max(LIMITS.labelChars),
   /** The program that the broker works for, if that is not itself. */
   client: identitySchema.omit({ tokenHash: true }).optional(),
   token: z.string().optional(),

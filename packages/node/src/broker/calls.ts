@@ -6,9 +6,6 @@ import type { Hosts } from './hosts.js';
 import type { Remote, SessionName } from './remote.js';
 import { type Address, addressOf, rememberTabs, route } from './route.js';
 
-/** How long a call waits for a browser that is starting. */
-const HOST_WAIT_MS = 5000;
-
 export interface SessionState extends SessionName {
   current: string | undefined;
   used: Set<string>;
@@ -75,7 +72,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
     { tool, signal }: Call,
     find: () => Found | GenkanError,
   ): Promise<Found | GenkanError> {
-    const deadline = performance.now() + HOST_WAIT_MS;
+    const deadline = performance.now() + LIMITS.hostWaitMs;
     for (;;) {
       const found = find();
       if (!(found instanceof GenkanError)) return found;
@@ -143,6 +140,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
     // Listing another browser's tabs does not move the session there.
     const moves = address.tabIds.length > 0 || (address.labels.length > 0 && tool !== 'tab_list');
     if (moves || (session.current === undefined && address.labels.length === 0)) session.current = browser;
+    if (tool !== 'tab_list') session.worked = true;
     rememberTabs(tabs, browser, output);
     return output;
   }

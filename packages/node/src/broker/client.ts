@@ -1,11 +1,10 @@
 import { basename } from 'node:path';
+import { LIMITS } from '@genkan/core';
 import { findAncestor } from '../attest/ancestor.js';
 import type { Identity } from '../attest/identity.js';
 import type { BridgeLink } from '../bridge/dial.js';
 import type { BridgeEndpoint } from '../bridge/endpoints.js';
 import type { BrokerOptions } from './types.js';
-
-export const LABEL_CHARS = 200;
 
 /** Who a broker is to its hosts. Measuring and dialling load late, as a client that only lists tools needs neither. */
 export interface Client {
@@ -52,7 +51,7 @@ export function createClient(home: string, options: Omit<BrokerOptions, 'tools'>
       const { dialBridge } = await import('../bridge/dial.js');
       // An MCP server labels its session with the name that its client gave, which says more than `cli.js`.
       const given = name || (options.client === 'parent' && sessionLabel);
-      const label = (given || nameOf(await client.identity())).slice(0, LABEL_CHARS);
+      const label = (given || nameOf(await client.identity())).slice(0, LIMITS.labelChars);
       return dialBridge({ home, endpoint, name: label, token, client: await claim() });
     },
   };

@@ -7,6 +7,8 @@ const BACKSTOP_SLACK_MS = 5000;
 export interface SessionName {
   id: string;
   label: string;
+  /** Whether a call has been served that may have given it a current tab. */
+  worked?: boolean;
 }
 
 export interface RemoteCall {
@@ -64,10 +66,10 @@ export function createRemote(link: BridgeLink, onChange: () => void): Remote {
     }
   }
 
-  function openSession({ id, label }: SessionName): void {
+  function openSession({ id, label, worked }: SessionName): void {
     if (sessions.get(id)) return;
     sessions.set(id, true);
-    link.send({ type: 'session_open', session: id, label });
+    link.send({ type: 'session_open', session: id, label, resumed: worked });
   }
 
   function call({ session, tool, args, timeoutMs, patienceMs, signal, onWaiting }: RemoteCall): Promise<unknown> {

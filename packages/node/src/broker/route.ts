@@ -1,8 +1,5 @@
-import { browserTools, GenkanError } from '@genkan/core';
+import { browserTools, GenkanError, LIMITS } from '@genkan/core';
 import type { BrowserInfo } from './types.js';
-
-/** Tab ids that a broker remembers the browser of. */
-const REMEMBERED_TABS = 10_000;
 
 /** What a call says about where it should run. */
 export interface Address {
@@ -52,7 +49,7 @@ export function rememberTabs(tabs: Map<number, Set<string>>, browser: string, ou
     tabs.set(tabId, (tabs.get(tabId) ?? new Set<string>()).add(browser));
   }
   for (const tabId of tabs.keys()) {
-    if (tabs.size <= REMEMBERED_TABS) break;
+    if (tabs.size <= LIMITS.rememberedTabs) break;
     tabs.delete(tabId);
   }
 }

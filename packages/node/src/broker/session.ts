@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { GenkanError, renderReply, type ToolDefinition } from '@genkan/core';
+import { GenkanError, LIMITS, renderReply, type ToolDefinition } from '@genkan/core';
 import type { Call, SessionState } from './calls.js';
-import { LABEL_CHARS } from './client.js';
 import type { Broker, BrokerEvents, CallOptions, Session } from './types.js';
 
 export interface SessionParts<Tool extends ToolDefinition> {
@@ -19,7 +18,7 @@ export function createSession<Tool extends ToolDefinition>(
 ): { session: Session<Tool>; state: SessionState } {
   const state: SessionState = {
     id: randomUUID(),
-    label: label.slice(0, LABEL_CHARS),
+    label: label.slice(0, LIMITS.labelChars),
     current: undefined,
     used: new Set(),
   };

@@ -5,8 +5,6 @@ import { openPairing, type PendingPairing } from '../trust/pairing.js';
 import type { CallFrame } from './calls.js';
 import type { HostContext } from './context.js';
 
-/** An unpaired program gets little of the host's memory. */
-const HELD_CALLS = 64;
 /** A code in a hint has at least this long to live: an older request is filed again. */
 const CODE_MARGIN_MS = 10 * 60_000;
 
@@ -71,10 +69,10 @@ export function createPairingDesk(
       const held: Waiter['held'] = waiters.get(connection)?.held ?? new Map();
       const pairing = ask(connection);
       waiters.set(connection, { pairing, held });
-      if (held.size >= HELD_CALLS) {
+      if (held.size >= LIMITS.heldCalls) {
         throw new GenkanError(
           'RATE_LIMITED',
-          `${HELD_CALLS} calls are waiting for this client to be paired.`,
+          `${LIMITS.heldCalls} calls are waiting for this client to be paired.`,
           byCode(pairing.code),
         );
       }

@@ -8,9 +8,6 @@ import type { HostContext } from './context.js';
 import { createPairingDesk, type PairingDesk } from './pairing-desk.js';
 import { createSessions, type Sessions } from './sessions.js';
 
-/** Connections beyond the clients being served: the idle and the unpaired. */
-const SPARE_CONNECTIONS = 64;
-
 /** How things stand, with the extension already told. */
 export interface Standing {
   state: TrustState;
@@ -125,7 +122,7 @@ export function createRouter(context: HostContext, refresh: (force?: boolean) =>
         break;
       case 'session_open':
         try {
-          peer.sessions.open(frame.session, frame.label);
+          peer.sessions.open(frame.session, frame.label, frame.resumed);
           if (peer.client && standing.sequence !== undefined && !desk.isWaiting(peer.connection)) {
             seat(peer, peer.client, standing.state);
           }
@@ -153,7 +150,7 @@ export function createRouter(context: HostContext, refresh: (force?: boolean) =>
     desk,
 
     attach(connection) {
-      if (peers.size >= refresh().state.maxClients + SPARE_CONNECTIONS) {
+      if (peers.size >= refresh().state.maxClients + LIMITS.spareConnections) {
         audit({ kind: 'peer_refused', client: connection.name, outcome: 'RATE_LIMITED' });
         connection.close(
           new GenkanError('RATE_LIMITED', `${peers.size} clients are connected.`, 'Close some of them.'),

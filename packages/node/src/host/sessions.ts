@@ -4,7 +4,7 @@ import type { HostContext } from './context.js';
 
 /** One connection's sessions. The extension hears of them only once their client is admitted. */
 export interface Sessions {
-  open(session: string, label: string): void;
+  open(session: string, label: string, resumed?: boolean): void;
   close(session: string): void;
   closeAll(): void;
   /** Tells the extension of those that it has not heard of. */
@@ -23,13 +23,13 @@ const tooMany = (): GenkanError =>
  * is seen to close, and that closing must not end the session that it has resumed.
  */
 export function createSessions({ send }: HostContext, owners: Map<string, Sessions>): Sessions {
-  const known = new Map<string, { label: string; wireName?: string }>();
+  const known = new Map<string, { label: string; resumed?: boolean; wireName?: string }>();
   const unannounced = new Set<string>();
 
   const sessions: Sessions = {
-    open(session, label) {
+    open(session, label, resumed) {
       if (!known.has(session) && known.size >= LIMITS.sessionsPerClient) throw tooMany();
-      known.set(session, { ...known.get(session), label });
+      known.set(session, { ...known.get(session), label, resumed });
       unannounced.add(session);
     },
 
@@ -48,12 +48,13 @@ export function createSessions({ send }: HostContext, owners: Map<string, Sessio
 
     announce(clientId) {
       for (const session of unannounced) {
-        const label = known.get(session)?.label ?? '';
+        const { label = '', resumed } = known.get(session) ?? {};
         // The prefix keeps clients apart, and the digest keeps the name within its limit.
         const wireName = `${clientId}:${sha256(session).slice(0, 32)}`;
-        known.set(session, { label, wireName });
+        // Should it be announced again, the extension has dropped it in between.
+        known.set(session, { label, wireName, resumed: true });
         owners.set(wireName, sessions);
-        send({ type: 'session_open', session: wireName, label, clientId });
+        send({ type: 'session_open', session: wireName, label, resumed, clientId });
       }
       unannounced.clear();
     },

@@ -1,4 +1,4 @@
-import { createNonce, digest, GenkanError, type PresenceAct, presenceActSchema } from '@genkan/core';
+import { createNonce, digest, GenkanError, LIMITS, type PresenceAct, presenceActSchema } from '@genkan/core';
 import { credentialFingerprint, credentialsOf, isFirstUse } from '../trust/browsers.js';
 import { grantSchema, parseChange } from '../trust/changes.js';
 import { mintProof, type Proof, spendProof } from '../trust/proof.js';
@@ -6,7 +6,7 @@ import type { Credential, TrustState } from '../trust/record.js';
 import type { ChangeSource, TrustStore } from '../trust/store.js';
 import { presenceRefusal } from './refusal.js';
 import type { TerminalGrant } from './terminal.js';
-import { CEREMONY_MS, checkAssertion, checkRegistration, creationOptions, requestOptions } from './webauthn.js';
+import { checkAssertion, checkRegistration, creationOptions, requestOptions } from './webauthn.js';
 
 /** What presence can be proved for: a grant, an enrolment, a repair, or one critical call. */
 export type PresenceSubject = TerminalGrant | Extract<PresenceAct, { type: 'enroll' | 'registration_repair' | 'page' }>;
@@ -87,7 +87,7 @@ export function createHostVerifier(
     const statement = JSON.stringify(['genkan/1', 'presence', extensionId, browser, subject, nonce]);
     return {
       challenge: Buffer.from(digest(statement), 'hex').toString('base64url'),
-      expires: Date.now() + CEREMONY_MS,
+      expires: Date.now() + LIMITS.passkeyMs,
     };
   }
 

@@ -1,11 +1,9 @@
+import { LIMITS } from '@genkan/core';
 import type { AuthenticationResponseJSON, RegistrationResponseJSON } from '@simplewebauthn/server';
 import type { Credential } from '../trust/record.js';
 import { presenceRefusal } from './refusal.js';
 
 const ES256 = -7;
-
-/** How long the person has to answer. */
-export const CEREMONY_MS = 5 * 60_000;
 
 const descriptors = (credentials: Credential[]): object[] => credentials.map(({ id }) => ({ id, type: 'public-key' }));
 
@@ -22,7 +20,7 @@ export function requestOptions(extensionId: string, challenge: string, allowed: 
     challenge,
     allowCredentials: descriptors(allowed),
     userVerification: 'preferred',
-    timeout: CEREMONY_MS,
+    timeout: LIMITS.passkeyMs,
   };
 }
 
@@ -41,7 +39,7 @@ export function creationOptions(
     excludeCredentials: descriptors(enrolled),
     authenticatorSelection: { residentKey: 'discouraged', userVerification: 'preferred' },
     attestation: 'none',
-    timeout: CEREMONY_MS,
+    timeout: LIMITS.passkeyMs,
   };
 }
 

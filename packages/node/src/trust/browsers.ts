@@ -1,9 +1,7 @@
-import { digest, GenkanError } from '@genkan/core';
+import { digest, GenkanError, LIMITS } from '@genkan/core';
 import { presenceRefusal } from '../presence/refusal.js';
 import { type BrowserProfile, type Credential, isKnownExtension, type TrustRecord } from './record.js';
 
-/** Throw-away profiles come and go, so the oldest without a passkey make way. */
-const BROWSERS_WITHOUT_PASSKEY = 32;
 const LABEL_STEM_LENGTH = 190;
 
 type Enrolments = Pick<TrustRecord, 'browsers' | 'extensions'>;
@@ -66,7 +64,7 @@ export function withBrowser(record: TrustRecord, id: string, extensionId: string
   const label = uniqueName(name.trim() || placeholder(id), otherLabels(record, id));
   if (known) return updateBrowser(record, id, { label });
   const bare = record.browsers.filter(({ credentials }) => credentials.length === 0);
-  const evicted = new Set(bare.slice(0, 1 - BROWSERS_WITHOUT_PASSKEY));
+  const evicted = new Set(bare.slice(0, 1 - LIMITS.browsersWithoutPasskey));
   const kept = record.browsers.filter((browser) => !evicted.has(browser));
   return { ...record, browsers: [...kept, { id, label, extensionId, credentials: [] }] };
 }

@@ -1,12 +1,11 @@
 import { constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { loadNative } from '../attest/native.js';
 import { ensurePrivateDirectory } from './home.js';
 import { withPrivateFile } from './private-file.js';
 
-const LOCK_WAIT_MS = 10_000;
 const FLOCK_EXCLUSIVE_NOW = 2 | 4;
 const LOCKFILE_EXCLUSIVE_NOW = 2 | 1;
 const OVERLAPPED_BYTES = 32;
@@ -41,7 +40,7 @@ export function openFileLock(path: string): FileLock {
     loading ??= loadTryLock();
     const tryLock = await loading;
     ensurePrivateDirectory(dirname(path));
-    const deadline = performance.now() + LOCK_WAIT_MS;
+    const deadline = performance.now() + LIMITS.recordLockMs;
     while (performance.now() < deadline) {
       const done = withPrivateFile(
         path,
@@ -54,7 +53,7 @@ export function openFileLock(path: string): FileLock {
     }
     throw new GenkanError(
       'TIMEOUT',
-      `Another process has held ${path} for ${LOCK_WAIT_MS / 1000} s.`,
+      `Another process has held ${path} for ${LIMITS.recordLockMs / 1000} s.`,
       'End any Genkan process that is suspended, then try again.',
     );
   };

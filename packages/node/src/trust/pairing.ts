@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { z } from 'zod';
 import { type Anchor, anchorId, anchorSchema } from '../attest/anchor.js';
 import { ensurePrivateDirectory, runDirectory } from './home.js';
@@ -11,8 +11,6 @@ import { labelSchema } from './record.js';
 /** No character that is easily taken for another. */
 const ALPHABET = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';
 const CODE_LENGTH = 6;
-const CODE_LIFETIME_MS = 15 * 60_000;
-const MAX_PENDING = 32;
 const FILE_BYTES = 64 * 1024;
 
 const pairingSchema = z.strictObject({
@@ -77,9 +75,9 @@ export function openPairing(home: string, name: string, anchor: Anchor, shownCod
   ensurePrivateDirectory(runDirectory(home));
   const pending = listPairings(home);
   const [earlier] = requestsOf(pending, anchor);
-  for (const { code } of pending.slice(0, 1 - MAX_PENDING)) rmSync(pathOf(home, code), { force: true });
+  for (const { code } of pending.slice(0, 1 - LIMITS.pendingPairings)) rmSync(pathOf(home, code), { force: true });
   const code = shownCode ?? earlier?.code ?? createCode();
-  const pairing = { code, name: earlier?.name ?? name, anchor, expires: Date.now() + CODE_LIFETIME_MS };
+  const pairing = { code, name: earlier?.name ?? name, anchor, expires: Date.now() + LIMITS.pairingCodeMs };
   writePrivateFile(pathOf(home, code), JSON.stringify(pairing));
   return pairing;
 }

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 
-const PROOF_LIFETIME_MS = 120_000;
 const MINT = Symbol('mint');
 
 /** Evidence that the person approved one change to one home. It can be spent once, and soon. */
@@ -17,7 +16,7 @@ export function snapshot<T>(value: T): T {
 
 class Witness implements Proof {
   readonly auth: string;
-  readonly #expires = Date.now() + PROOF_LIFETIME_MS;
+  readonly #expires = Date.now() + LIMITS.proofMs;
   #subject: unknown;
 
   // A proof's holder can reach this constructor, but not the symbol.

@@ -44,6 +44,7 @@ export function openRecordFile(home: string): RecordFile {
   const path = join(home, NAME);
   const withLock = openFileLock(join(home, 'trust.lock'));
   let loaded: { text: string | undefined; record: TrustRecord; state: TrustState } | undefined;
+  let damaged: TrustState | undefined;
   let settledStamp: string | undefined;
 
   function damage(cause: unknown): GenkanError {
@@ -63,6 +64,7 @@ export function openRecordFile(home: string): RecordFile {
         const record = text === undefined ? emptyRecord() : parseRecord(text);
         loaded = { text, record, state: stateOf(record) };
       }
+      damaged = undefined;
       return loaded;
     } catch (error) {
       settledStamp = undefined;
@@ -78,7 +80,11 @@ export function openRecordFile(home: string): RecordFile {
       settledStamp = stats && Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? stamp : undefined;
       return load().state;
     } catch (error) {
-      return damagedState(damage(error));
+      // A watcher compares states by identity. It must see a change that another reader saw, even one that was undone.
+      const found = damage(error);
+      loaded = undefined;
+      if (damaged?.damage?.message !== found.message) damaged = damagedState(found);
+      return damaged;
     }
   }
 
@@ -100,7 +106,7 @@ export function openRecordFile(home: string): RecordFile {
       let last = read();
       const look = (): void => {
         const state = read();
-        if (state === last || (state.damage && state.damage.message === last.damage?.message)) return;
+        if (state === last) return;
         last = state;
         listener(state);
       };

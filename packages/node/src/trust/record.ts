@@ -14,13 +14,12 @@ import { z } from 'zod';
 import { type Anchor, anchorSchema, describeClient } from '../attest/anchor.js';
 
 const RECORD_VERSION = 1;
-const MAX_CLIENTS_CEILING = 256;
 
-export const labelSchema = z.string().trim().min(1).max(200);
+export const labelSchema = z.string().trim().min(1).max(LIMITS.labelChars);
 export const browserIdSchema = z.string().min(1).max(64);
 export const extensionIdSchema = z.string().regex(/^[a-p]{32}$/, 'must be 32 letters from a to p');
 export const keyStoreSchema = z.enum(['file', 'os']);
-export const maxClientsSchema = z.int().min(1).max(MAX_CLIENTS_CEILING);
+export const maxClientsSchema = z.int().min(1).max(LIMITS.clientsMax);
 
 const base64url = z.base64url().min(1).max(2048);
 
