@@ -1,8 +1,10 @@
 import type { Refusal } from '@genkan/core';
 import type { Encoded } from '../tools/inspecting/encode-value.js';
 
-/** The name of the port from the service worker to the offscreen document. Each run has its own. */
-export const RUN_PORT = 'genkan-sandbox';
+/** Asks the offscreen document for a sandbox. It answers by opening a port with this random name. */
+export interface RunRequest {
+  run: string;
+}
 
 /** Marks the one window message by which a sandboxed frame hands over its private port. */
 export const HANDOVER = 'genkan-sandbox-port';

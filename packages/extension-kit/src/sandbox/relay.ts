@@ -1,5 +1,5 @@
 import { LIMITS } from '@genkan/core';
-import { HANDOVER, RUN_PORT, SANDBOX_PAGE } from './protocol.js';
+import { HANDOVER, type RunRequest, SANDBOX_PAGE } from './protocol.js';
 
 /** Gives one run a new sandboxed frame, and passes text between it and the service worker until either lets go. */
 function relay(worker: chrome.runtime.Port): void {
@@ -31,8 +31,11 @@ function relay(worker: chrome.runtime.Port): void {
   document.body.append(frame);
 }
 
-chrome.runtime.onConnect.addListener((port) => {
-  // A content script can open ports too, but its sender has a tab and the page's origin.
-  const { id, tab, url } = port.sender ?? {};
-  if (port.name === RUN_PORT && id === chrome.runtime.id && !tab && url?.startsWith(`${location.origin}/`)) relay(port);
+// This document dials, because one that listened for ports would receive every page engine's too, and hold them open.
+chrome.runtime.onMessage.addListener((message: Partial<RunRequest> | null, { id, tab, url }, reply) => {
+  // A content script can send messages too, but its sender has a tab and the page's address.
+  if (typeof message?.run !== 'string' || id !== chrome.runtime.id || tab || !url?.startsWith(`${location.origin}/`))
+    return;
+  relay(chrome.runtime.connect({ name: message.run }));
+  reply();
 });

@@ -5,7 +5,7 @@ import { implement, type RunContext, type Tool } from '../gate/tool.js';
 import { cut } from '../tabs/describe.js';
 import type { Encoded } from '../tools/inspecting/encode-value.js';
 import { formatValue } from '../tools/inspecting/format-value.js';
-import { type FromScript, RUN_PORT, type ToScript } from './protocol.js';
+import type { FromScript, RunRequest, ToScript } from './protocol.js';
 
 const READY_MS = 10_000;
 const LINE_CHARS = 1000;
@@ -38,7 +38,7 @@ const fromScript: z.ZodType<FromScript> = z.discriminatedUnion('type', [
 /** One run of the agent's code, from the service worker's side. */
 class ScriptRun {
   readonly #context: RunContext<{ code: string }>;
-  readonly #port = chrome.runtime.connect({ name: RUN_PORT });
+  readonly #port: chrome.runtime.Port;
   readonly #outcome = Promise.withResolvers<string>();
   /** Ends the calls that the script leaves in flight. */
   readonly #ended = new AbortController();
@@ -47,7 +47,8 @@ class ScriptRun {
   #started = false;
   #calls = 0;
 
-  constructor(context: RunContext<{ code: string }>) {
+  constructor(context: RunContext<{ code: string }>, port: chrome.runtime.Port) {
+    this.#port = port;
     this.#context = context;
   }
 
@@ -154,12 +155,29 @@ class ScriptRun {
   }
 }
 
+/** Runs the code in a new sandbox. The run starts listening in the task in which its port arrives. */
+function runInSandbox(context: RunContext<{ code: string }>): Promise<string> {
+  const request: RunRequest = { run: crypto.randomUUID() };
+  return new Promise((resolve, reject) => {
+    const onConnect = (port: chrome.runtime.Port): void => {
+      if (port.name !== request.run) return;
+      chrome.runtime.onConnect.removeListener(onConnect);
+      resolve(new ScriptRun(context, port).result());
+    };
+    chrome.runtime.onConnect.addListener(onConnect);
+    chrome.runtime.sendMessage(request).catch((error: unknown) => {
+      chrome.runtime.onConnect.removeListener(onConnect);
+      reject(error);
+    });
+  });
+}
+
 /** `script_run`: the agent's own JavaScript composes tools, in a sandbox with no `chrome.*`, network or storage. */
 export const scriptRunTool: Tool = implement(
   browserTool('script_run'),
   async (context) => {
     await context.kit.use(offscreenService).open();
-    return { text: await new ScriptRun(context).result() };
+    return { text: await runInSandbox(context) };
   },
   { inspect: () => ({ effect: 'read' }), sandbox: true },
 );

@@ -6,7 +6,7 @@ const UNTIDY = /[^ -~]| {2}/;
 const REF_LIKE = /(?<![\p{L}\d!#$%&*])(?=[@＠﹫]\p{DI}*\p{Nd})/gu;
 /** How the lines start that say what an action caused. */
 const EVENTS =
-  '(?:Navigated to|Now at|Already at) https?:|New tab \\d|Download: "|The tab closed|A dialog (?:\\(|is open)';
+  '(?:Navigated to|Now at|Already at) https?:|New tab \\d|Download: "|The tab closed|A dialog (?:\\(|is open)|Chrome (?:dismissed|blocked|refused|holds) |More changed|Something closed or|A request (?:is|got|failed)';
 const OWN_LINE = new RegExp(`^[\\s\\p{DI}]*(?:#+ |\\[[\\p{L}/]|(?:${ERROR_CODES.join('|')}):|${EVENTS})`, 'u');
 const OWN_LINE_IN_CODE = /^[\s\p{DI}]*(?:\[\/?(?:frame|cut)|```)/u;
 const AFTER_CONTROL = /^ ?(?=(="|(?:checked|disabled|selected|pressed|expanded|collapsed)\b))|^(?![ ,;:)]|\.(?!\d))/;

@@ -11,8 +11,6 @@ import { COMMON } from '../text/common.js';
 import type { Message } from '../text/translate.js';
 
 const RECONNECT_MS = 250;
-/** A port outlives its worker while any other page of the extension listens for ports, so none is kept longer. */
-const RENEW_MS = 2000;
 
 /** A failure that the screens can explain in the person's language. `message` is the browser's own detail, if any. */
 export class ScreenError extends Error {
@@ -27,17 +25,9 @@ export class ScreenError extends Error {
 /** Calls `show` with every view, for as long as the page lives. Connecting again also wakes a stopped worker. */
 export function watchView(show: (view: View) => void): void {
   const port = chrome.runtime.connect({ name: VIEW_PORT });
-  let renewal: ReturnType<typeof setTimeout> | undefined;
-  port.onMessage.addListener((view: View) => {
-    renewal ??= setTimeout(() => {
-      port.disconnect();
-      watchView(show);
-    }, RENEW_MS);
-    show(view);
-  });
+  port.onMessage.addListener(show);
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
-    clearTimeout(renewal);
     setTimeout(() => watchView(show), RECONNECT_MS);
   });
 }
