@@ -1,5 +1,5 @@
 // Checks the committed report of each public entry, and that every export has TSDoc. `--update` rewrites the reports.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { Extractor, ExtractorConfig } from '@microsoft/api-extractor';
 
@@ -8,6 +8,10 @@ const configObjectFullPath = resolve('api-extractor.json');
 const base = ExtractorConfig.loadFile(configObjectFullPath);
 
 function checkEntry(projectFolder, name, types) {
+  if (!existsSync(resolve(projectFolder, types))) {
+    console.error(`${projectFolder}: ${types} is missing. Run \`npm run build\` first.`);
+    return false;
+  }
   mkdirSync(resolve(projectFolder, 'api'), { recursive: true });
   const config = ExtractorConfig.prepare({
     configObjectFullPath,
