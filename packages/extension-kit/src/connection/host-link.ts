@@ -150,6 +150,7 @@ export class HostLink {
 
   /** Sets this browser's latch first, so that stopping works with no host at all. */
   async stop(): Promise<void> {
+    this.#store.note({ kind: 'kill' });
     await Promise.all([
       this.#store.update({ killed: true, killUnsent: !this.verified?.host.killed }),
       this.#sendKill(),

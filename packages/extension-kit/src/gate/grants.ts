@@ -121,6 +121,7 @@ export class GrantDesk {
       const outcome = await (assertion
         ? control('presence_assert', { requestId, assertion: { ...assertion } })
         : control('presence_confirm', { requestId }));
+      this.#parts.store.note({ kind: act.type, outcome: 'ok', auth: outcome.auth });
       await this.#applyProved(act, outcome);
       return outcome;
     } finally {
