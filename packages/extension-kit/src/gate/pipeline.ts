@@ -1,4 +1,4 @@
-import { GenkanError, isToolEnabled, isWebOrigin, LIMITS, parseArguments, refusals, renderReply } from '@genkan/core';
+import { GenkanError, isToolEnabled, isWebOrigin, LIMITS, parseArguments, refusals } from '@genkan/core';
 import type { HostLink } from '../connection/host-link.js';
 import { pagesService } from '../frames/pages.js';
 import type { Kit } from '../kit.js';
@@ -7,9 +7,10 @@ import { tabsService } from '../tabs/tabs.js';
 import type { Approvals } from './approvals.js';
 import type { Call } from './call.js';
 import { decide, effectOf, type Gate } from './decide.js';
-import { releaseError, releaseOutput } from './egress.js';
+import { releaseOutput } from './egress.js';
 import type { PromptQueue } from './prompt-queue.js';
-import { freeze, type Inspected, type Located, questionFor, requestKey, stepOf } from './request.js';
+import { contextOf, freeze, type Inspected, type Located, questionFor, requestKey, stepOf } from './request.js';
+import { callStep } from './step.js';
 import type { Control, RunContext, Step, Tool, UploadContext } from './tool.js';
 
 interface Parts {
@@ -25,9 +26,6 @@ interface Parts {
   /** Records a call that another call made. */
   auditStep(call: Call, outcome: string): void;
 }
-
-/** A script may run a batch, but nothing nests further. */
-const MAX_DEPTH = 2;
 
 /**
  * The one way by which a tool comes to run: parse and freeze, host pin, kill switch, client, policy, tab ownership,
@@ -120,26 +118,19 @@ export class Pipeline {
       }
     }
     const page = tab && scope === 'page' ? await kit.use(pagesService).open(tab, signal, session) : undefined;
-    const missing = (what: string): never => {
-      throw new Error(`${name} has the scope ${scope}, and so no ${what}`);
-    };
-    const context: Located['context'] = {
-      input,
-      signal,
-      session,
-      kit,
-      get tab() {
-        return tab ?? missing('tab');
+    const context = contextOf(
+      name,
+      { tab, page },
+      {
+        input,
+        signal,
+        session,
+        kit,
+        levelOf: (origin) => approvals.levelFor(session.id, tab?.id, origin),
+        openUpload: (path) => control('upload_open', { call: call.id, path }),
+        readUpload: async (offset) => (await control('upload_read', { call: call.id, offset })).data,
       },
-      get page() {
-        return page ?? missing('page');
-      },
-      levelOf: (origin) => approvals.levelFor(session.id, tab?.id, origin),
-      openUpload: (path) => control('upload_open', { call: call.id, path }),
-      readUpload: async (offset) => (await control('upload_read', { call: call.id, offset })).data,
-    };
-    // Tools spread their context, which must not trip over a getter for something that their scope lacks.
-    Object.defineProperties(context, { tab: { enumerable: Boolean(tab) }, page: { enumerable: Boolean(page) } });
+    );
     return { tool, input, tab, page, context };
   }
 
@@ -258,37 +249,11 @@ export class Pipeline {
       plan: intent.plan,
       file,
       toolNames: () => this.enabledTools().map(({ definition }) => definition.name),
-      call: (step: Step, signal?: AbortSignal) => this.#callStep(call, step, signal),
+      call: (step: Step, signal?: AbortSignal) =>
+        callStep({ ...this.#parts, run: (inner, args) => this.run(inner, args) }, call, step, signal),
       confirmAhead: (steps: readonly Step[]) => this.#confirmAhead(call, steps),
       askPerson: ((message, hooks) =>
         this.#parts.approvals.askPerson(call, message, tab, hooks)) satisfies RunContext['askPerson'],
-    });
-  }
-
-  #callStep(
-    parent: Call,
-    { tool, args }: Step,
-    signal: AbortSignal | undefined,
-  ): Promise<{ output: unknown; text: string }> {
-    const { tools, kit, auditStep } = this.#parts;
-    return parent.nested(tool, signal, async (call) => {
-      try {
-        if (call.depth > MAX_DEPTH || tool === parent.tool)
-          throw new GenkanError('INVALID_ARGUMENT', `${tool} cannot run inside ${parent.tool}.`, 'Call it on its own.');
-        const output = await this.run(call, args);
-        auditStep(call, 'ok');
-        const content = renderReply(tools.get(tool)?.definition ?? {}, output);
-        return {
-          output,
-          text: content
-            .map((block) => (block.type === 'text' ? block.text : `(Call ${tool} on its own to see the image.)`))
-            .join('\n'),
-        };
-      } catch (thrown) {
-        const refusal = releaseError(thrown, kit.secrets());
-        auditStep(call, refusal.code);
-        throw GenkanError.from(refusal);
-      }
     });
   }
 

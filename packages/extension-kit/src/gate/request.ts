@@ -21,6 +21,21 @@ export interface Inspected extends Located {
   origin: string | undefined;
 }
 
+/** A tool's context. Asking for a tab or page that its scope lacks is a mistake that names itself. */
+export function contextOf(
+  tool: string,
+  place: Pick<Located, 'tab' | 'page'>,
+  rest: Omit<Located['context'], 'tab' | 'page'>,
+): Located['context'] {
+  for (const [name, value] of Object.entries(place)) {
+    const get = (): never => {
+      throw new Error(`The scope of ${tool} gives it no ${name}`);
+    };
+    Object.defineProperty(rest, name, value ? { value, enumerable: true } : { get });
+  }
+  return rest as Located['context'];
+}
+
 /** Freezes parsed arguments throughout, so that what was approved is what runs. */
 export function freeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null) for (const item of Object.values(Object.freeze(value))) freeze(item);
