@@ -93,13 +93,24 @@ function rethrowPlainly(error: Error): never {
   throw error.message.startsWith('{') ? new Error(JSON.parse(error.message).message, { cause: error }) : error;
 }
 
+function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return Promise.race([work, new Promise<undefined>((resolve) => setTimeout(resolve, ms))]);
+}
+
 async function setUp(tabId: number): Promise<void> {
   const commands = Promise.allSettled([
     chrome.debugger.sendCommand({ tabId }, 'Page.enable'),
     // Without it, a background tab takes seconds to acknowledge input, and its timers and frames are throttled.
     chrome.debugger.sendCommand({ tabId }, 'Emulation.setFocusEmulationEnabled', { enabled: true }),
   ]);
-  await Promise.race([commands, new Promise((resolve) => setTimeout(resolve, SET_UP_MS))]);
+  if (!(await within(SET_UP_MS, commands))) return;
+  // A page that loaded in the background has never been drawn, and Chrome drops all input until it has been.
+  const drawn = chrome.debugger.sendCommand({ tabId }, 'Runtime.evaluate', {
+    expression: 'new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))',
+    awaitPromise: true,
+    silent: true,
+  });
+  await within(SET_UP_MS, Promise.allSettled([drawn]));
 }
 
 /** The service that attaches the debugger late and lets it go early. It needs the `debugger` permission. */
