@@ -102,6 +102,8 @@ test("another session's tab is refused, also after the worker restarts, until th
     expect((await agent.call(tool, { tabId })).text).toMatch(/^TAB_OWNED/);
   }
   await box.stopWorker();
+  // A call that reaches the old host as it exits is cut off, and rightly not replayed.
+  for (const each of [agent, other]) await vi.waitFor(() => each.ok('tab_list'), 20_000);
   expect((await agent.call('page_navigate', { tabId, url: site.url('/help') })).text).toMatch(/^TAB_OWNED/);
   await other.ok('page_click', { selector: '#mark' });
   expect(await isDebugged(box, tabId)).toBe(true);
