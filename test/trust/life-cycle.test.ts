@@ -18,8 +18,10 @@ function predict({ killed, pinned, paired, disabled }) {
   return disabled ? 'TOOL_DISABLED' : 'forwarded';
 }
 
+const order = runs(120, 11);
+
 test('in any order of changes, the very next call is judged by the last one', {
-  timeout: 60_000 + STEPS * 500,
+  timeout: 60_000 + order.numRuns * 500,
 }, async () => {
   const { home, trust, grant } = await household();
   const model = { killed: false, pinned: true, paired: false, disabled: false };
@@ -110,7 +112,7 @@ test('in any order of changes, the very next call is judged by the last one', {
 
   const names = [...Object.keys(steps), 'release', 'release', 'pair', 'pair', 'pin', 'pin', 'enable'];
   const seen = new Set();
-  for (const [index, name] of fc.sample(fc.constantFrom(...names), runs(120, 11)).entries()) {
+  for (const [index, name] of fc.sample(fc.constantFrom(...names), order).entries()) {
     await steps[name]();
     if (model.killed) {
       expect(findBridges(home), `step ${index}: ${name}`).toEqual([]);
