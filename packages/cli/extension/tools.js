@@ -1,4 +1,5 @@
 import { standardTools } from '@genkan/extension-kit';
 import { scriptRunTool } from '@genkan/extension-kit/sandbox';
+import { pageScriptTools } from '@genkan/extension-kit/scripts';
 
-export const tools = [...standardTools, scriptRunTool];
+export const tools = [...standardTools, ...pageScriptTools(), scriptRunTool];

@@ -1,0 +1,4 @@
+import { createBridge } from '@genkan/extension-kit';
+import { tools } from './tools.js';
+
+createBridge({ tools });
