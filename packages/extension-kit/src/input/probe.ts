@@ -19,9 +19,10 @@ export function installProbe(channel: string, expectedOrigin: string): void {
   // Longer timers hide toasts and end sessions; shorter ones debounce and defer. Long chains are polls and animations.
   const MAX_DELAY_MS = 350;
   const MAX_DEPTH = 4;
+  const LATE_FRAME_MS = 25;
 
   type Fn = (...args: unknown[]) => unknown;
-  type Callback = { due: number; cancel(): void; run(): void };
+  type Callback = { due: number; isFrame: boolean; cancel(): void; run(): void };
   let undo: (() => void)[] = [];
   let requests = new Set<object>();
   let callbacks = new Map<string, Callback>();
@@ -103,6 +104,7 @@ export function installProbe(channel: string, expectedOrigin: string): void {
       const id = call(run, ...args.slice(1));
       callbacks.set(name + id, {
         due: performance.now() + wait,
+        isFrame,
         cancel: () => cancel(id),
         run: () => run(...(isFrame ? [performance.now()] : rest)),
       });
@@ -151,9 +153,11 @@ export function installProbe(channel: string, expectedOrigin: string): void {
   function poll(): void {
     [cause, running] = [undefined, undefined];
     const state = { type: 'state', requests: requests.size, callbacks: callbacks.size } as const;
-    // A background tab draws no frames and runs timers once a second, so what is due is run from here.
-    for (const [key, callback] of document.hidden ? [...callbacks] : []) {
-      if (!callbacks.has(key) || callback.due > performance.now()) continue;
+    // A background tab runs timers once a second and draws no frames, or one a second under the debugger. So what is
+    // overdue is run from here.
+    for (const [key, callback] of [...callbacks]) {
+      const patience = document.hidden ? 0 : callback.isFrame ? LATE_FRAME_MS : Number.POSITIVE_INFINITY;
+      if (!callbacks.has(key) || callback.due + patience > performance.now()) continue;
       callback.cancel();
       try {
         callback.run();

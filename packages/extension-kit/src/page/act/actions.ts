@@ -24,6 +24,8 @@ export interface Finding {
   target: string;
   /** What must still hold when the action runs. */
   binding: string;
+  /** Input could stray into another document, where it cannot be stopped. */
+  hasFrames: boolean;
   /** The target is a frame, in which the point or the focus lies. */
   frame?: { point?: Point | undefined } | undefined;
   /** Where the pointer would go. */

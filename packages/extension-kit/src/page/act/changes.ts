@@ -7,11 +7,17 @@ const STATE =
 
 /** Past this many elements, the rest of a page is not searched for hidden parts. */
 const SURVEYED_ELEMENTS = 20_000;
+const WATCHED_FIELDS = 200;
 const UNSURVEYED = new Set(['script', 'style', 'template', 'link', 'meta', 'option', 'optgroup', 'br', 'path']);
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 
 const isShown = (element: Element): boolean =>
   element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+
+function heldBy(field: Element): string {
+  const { type, checked, value } = field as HTMLInputElement;
+  return type === 'checkbox' ? String(checked) : value;
+}
 
 /** What an action did to a document. */
 export interface Changed {
@@ -19,6 +25,8 @@ export interface Changed {
   content: Node[];
   /** Controls whose state changed. */
   states: Element[];
+  /** Fields that were given another value, which no mutation tells. */
+  values: Element[];
   /** Whether anything went away. */
   lost: boolean;
 }
@@ -38,6 +46,7 @@ export class Changes {
   #content = new Set<Node>();
   #restyled = new Set<Element>();
   #states = new Map<Element, Map<string, string | null>>();
+  #values = new Map<Element, string>();
   #lost = false;
 
   begin(): void {
@@ -47,18 +56,26 @@ export class Changes {
       for (const element of [...this.#hidden].filter(isShown)) this.#survey(element);
     } else {
       this.#hidden.clear();
+      this.#values.clear();
       this.#observer.observe(document, EVERYTHING);
       this.#survey(document.body ?? document.documentElement);
+    }
+    for (const field of this.#values.keys()) {
+      if (field.isConnected) this.#values.set(field, heldBy(field));
+      else this.#values.delete(field);
     }
     this.count = 0;
     this.#isWatching = true;
     this.#isSurveyed = false;
   }
 
-  /** Whether an element is in something that is new, or that was hidden. */
+  /** Whether an element is in something that is new, restyled, or was hidden. */
   touches(element: Element): boolean {
-    const isNew = (at: Element): boolean => this.#content.has(at) || this.#hidden.has(at);
-    return lineage(element).some(isNew);
+    return this.#isInNew(element) || lineage(element).some((at) => this.#restyled.has(at));
+  }
+
+  #isInNew(element: Element): boolean {
+    return lineage(element).some((at) => this.#content.has(at) || this.#hidden.has(at));
   }
 
   /** What has changed since `begin`. */
@@ -75,14 +92,17 @@ export class Changes {
     const states = [...this.#states]
       .filter(([at, old]) => at.isConnected && [...old].some(([name, value]) => at.getAttribute(name) !== value))
       .map(([element]) => element)
-      .filter((element) => isShown(element) && !this.touches(element));
+      .filter((element) => isShown(element) && !this.#isInNew(element));
+    const values = [...this.#values]
+      .filter(([field, old]) => heldBy(field) !== old && heldBy(field) !== '' && isShown(field))
+      .map(([field]) => field);
 
     for (const element of this.#hidden) if (!element.isConnected) this.#hidden.delete(element);
     for (const node of outermost(new Set([...content, ...this.#restyled]))) {
       if (node instanceof Element) this.#survey(node);
     }
     this.#isSurveyed = true;
-    return { content, states, lost: this.#lost };
+    return { content, states, values, lost: this.#lost };
   }
 
   end(): void {
@@ -96,6 +116,7 @@ export class Changes {
     if (!this.#isWatching) {
       this.#observer.disconnect();
       this.#hidden.clear();
+      this.#values.clear();
       return;
     }
     this.count += records.length;
@@ -129,6 +150,10 @@ export class Changes {
         continue;
       }
       if (this.#hidden.size > 0) this.#hidden.delete(element);
+      const isField = tag === 'input' || tag === 'textarea' || tag === 'select';
+      if (isField && this.#values.size < WATCHED_FIELDS && !this.#values.has(element)) {
+        this.#values.set(element, heldBy(element));
+      }
       if (queue.length > SURVEYED_ELEMENTS || tag === 'svg') continue;
       const shadow = shadowRootOf(element, tag);
       if (shadow) {

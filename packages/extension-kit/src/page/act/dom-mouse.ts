@@ -1,7 +1,7 @@
 import { type Click, dragPath, type Point } from '../../input/gesture.js';
 import type { Modifier } from '../../input/keys.js';
 import { isTextField, selectContents } from './editing.js';
-import { focusableAround, moveFocus } from './focus.js';
+import { dispatch, focusableAround, moveFocus } from './focus.js';
 import { elementAt, lineage } from './tree.js';
 
 const BUTTONS = { left: [0, 1], middle: [1, 4], right: [2, 2] } as const;
@@ -52,8 +52,8 @@ export class DomMouse {
 
   /** Presses a button. Says whether the page let mouse events follow, and whether it let the default happen. */
   #press(target: Element, init: PointerEventInit): { compatible: boolean; allowed: boolean } {
-    const compatible = target.dispatchEvent(new PointerEvent('pointerdown', { ...init, detail: 0 }));
-    const allowed = compatible && target.dispatchEvent(new MouseEvent('mousedown', init));
+    const compatible = dispatch(target, new PointerEvent('pointerdown', { ...init, detail: 0 }));
+    const allowed = compatible && dispatch(target, new MouseEvent('mousedown', init));
     if (allowed) moveFocus(focusableAround(target));
     return { compatible, allowed };
   }
@@ -77,7 +77,7 @@ export class DomMouse {
       this.#release(released, init, compatible);
       const around = lineage(released);
       const common = lineage(pressed).find((element) => around.includes(element));
-      common?.dispatchEvent(new PointerEvent(name === 'left' ? 'click' : 'auxclick', init));
+      if (common) dispatch(common, new PointerEvent(name === 'left' ? 'click' : 'auxclick', init));
       if (detail === 2 && name === 'left') common?.dispatchEvent(new MouseEvent('dblclick', init));
     }
   }

@@ -23,6 +23,11 @@ export function selectContents(element: Element): void {
   if (!isTextField(element)) document.dispatchEvent(new Event('selectionchange'));
 }
 
+export function moveCaretToEnd(): void {
+  getSelection()?.modify('move', 'forward', 'documentboundary');
+  document.dispatchEvent(new Event('selectionchange'));
+}
+
 /** Edits at the caret as the browser does for a key: the page may take the edit over in `beforeinput`. */
 export function edit(target: Element, inputType: string, command: string, data?: string): void {
   const init = { bubbles: true, cancelable: true, composed: true, inputType, data: data ?? null };

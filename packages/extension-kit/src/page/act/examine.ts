@@ -150,5 +150,6 @@ export function examine(engine: Engine, action: Action, onFound?: (element: Elem
   // A list's name is often its current choice, which an earlier step may change.
   const name = found.custom ? '' : target;
   const binding = JSON.stringify([ref, name, addressOf(hit), found.focusOnly, found.editable]);
-  return { element, ...aimed, finding: { ref, target, binding, point, frame, ...found } };
+  const hasFrames = window.length > 0 || window !== top;
+  return { element, ...aimed, finding: { ref, target, binding, hasFrames, point, frame, ...found } };
 }

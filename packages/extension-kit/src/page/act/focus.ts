@@ -5,25 +5,16 @@ const FOCUSABLE = 'a[href],area[href],button,input,select,textarea,summary,ifram
 const isFocusable = (element: Element): element is HTMLElement =>
   element.matches(FOCUSABLE) && !element.matches(':disabled,[contenteditable=false]:not([tabindex])');
 
-/** Moves the focus, or with `undefined` drops it. */
-export function moveFocus(element: Element | undefined): void {
+/**
+ * Runs something that may move the focus. In a tab without the system's focus Chrome moves it silently, and pages would
+ * never validate or open their lists, so the events are sent from here.
+ */
+export function announcingFocus<T>(work: () => T): T {
+  if (document.hasFocus()) return work();
   const before = focused();
-  if (before === element) return;
-  let announced = false;
-  const note = (): void => {
-    announced = true;
-  };
-  // Focus events stop at a shadow root when the focus moves inside it, so the elements are listened to directly.
-  before.addEventListener('blur', note);
-  element?.addEventListener('focus', note);
-  if (element) (element as HTMLElement).focus({ preventScroll: true });
-  else (before as HTMLElement).blur();
-  before.removeEventListener('blur', note);
-  element?.removeEventListener('focus', note);
-
-  // In a tab without the system's focus Chrome moves it silently, and pages would never validate or open their lists.
+  const result = work();
   const after = focused();
-  if (announced || after === before) return;
+  if (after === before || document.hasFocus()) return result;
   const announce = (target: Element, types: [string, string], other: Element): void => {
     if (target === document.body) return;
     const init = { composed: true, view: window, relatedTarget: other === document.body ? null : other };
@@ -32,6 +23,17 @@ export function moveFocus(element: Element | undefined): void {
   };
   announce(before, ['blur', 'focusout'], after);
   announce(after, ['focus', 'focusin'], before);
+  return result;
+}
+
+/** Sends an event, whose handlers may move the focus. It is false if they prevented its default. */
+export const dispatch = (target: Element, event: Event): boolean => announcingFocus(() => target.dispatchEvent(event));
+
+/** Moves the focus, or with `undefined` drops it. */
+export function moveFocus(element: Element | undefined): void {
+  announcingFocus(() =>
+    element ? (element as HTMLElement).focus({ preventScroll: true }) : (focused() as HTMLElement).blur(),
+  );
 }
 
 /** What pressing the mouse on an element gives the focus to. */

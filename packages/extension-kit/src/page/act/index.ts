@@ -25,13 +25,6 @@ export interface ActParams {
   file?: { name: string; type: string; size: number } | undefined;
 }
 
-/** A gesture that the worker is to send. */
-export interface Handover {
-  gesture: Gesture;
-  /** Input could stray into another document, where it cannot be stopped. */
-  hasFrames: boolean;
-}
-
 /** The engine's methods that act on a document. */
 export function createActMethods(engine: Engine) {
   const channel = `genkan-${randomToken()}`;
@@ -61,7 +54,7 @@ export function createActMethods(engine: Engine) {
     },
 
     /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
-    async act({ action, binding, trusted, file }: ActParams, signal: AbortSignal): Promise<Handover | null> {
+    async act({ action, binding, trusted, file }: ActParams, signal: AbortSignal): Promise<Gesture | null> {
       let scroll: ReturnType<typeof noteScroll> | undefined;
       const examined = examine(engine, action, (element) => {
         scroll = noteScroll(element);
@@ -74,6 +67,7 @@ export function createActMethods(engine: Engine) {
       }
       const current = watch;
       const ended = current.nextStep();
+      current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
       const takeFile = (): File => {
         const whole = new File(fileParts.splice(0), file?.name ?? '', file);
         if (whole.size !== file?.size) throw changedMeanwhile('The file changed while it was read');
@@ -85,12 +79,12 @@ export function createActMethods(engine: Engine) {
       current.verify = verify;
       afterGesture = after;
 
-      const hasFrames = window.length > 0 || window !== top;
+      const { hasFrames } = examined.finding;
       // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
       const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
       if (gesture && trusted && !staysHere) {
         current.guard = guardInput(gesture, reaches, ended);
-        return { gesture, hasFrames };
+        return gesture;
       }
       const pause = async (): Promise<void> => {
         await nextFrame();

@@ -3,7 +3,7 @@ import type { Click, Gesture } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
 import type { Action } from './actions.js';
 import type { Aim } from './aim.js';
-import { editorAround, isTextField } from './editing.js';
+import { editorAround, isTextField, moveCaretToEnd } from './editing.js';
 import { addressOf, type Examined } from './examine.js';
 import {
   commitTyping,
@@ -94,7 +94,10 @@ async function fillStep(context: StepContext, given: string): Promise<Step> {
   return {
     gesture: { kind: 'text', text: value },
     reaches: (now) => !!now && isWithin(now, field),
-    after: () => native && native.value !== before && commitTyping(native),
+    after() {
+      if (!native) moveCaretToEnd();
+      else if (native.value !== before) commitTyping(native);
+    },
     verify,
   };
 }
@@ -108,7 +111,7 @@ function pressStep(context: StepContext, { ref, chord }: Extract<Action, { kind:
     takeFocus(engine, editorAround(element) ?? element);
     reveal(element, 'nearest');
     // Chrome puts the caret at the start of a field that a script has focused.
-    if (isTextField(element)) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (isTextField(element)) moveCaretToEnd();
   }
   const target = focused();
   if (/copy|cut/.test(editCommand(chord) ?? '') && engine.isSecretField(target)) {

@@ -64,7 +64,8 @@ export async function nextFrame(): Promise<void> {
   if (!document.hidden) {
     await new Promise((resolve) => {
       requestAnimationFrame(resolve);
-      document.addEventListener('visibilitychange', resolve, { once: true, signal: AbortSignal.timeout(1000) });
+      // A tab that the debugger only pretends to be in front is drawn once a second.
+      setTimeout(resolve, 100);
     });
   }
   await nextTask();

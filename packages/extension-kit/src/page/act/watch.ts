@@ -9,8 +9,8 @@ import { nextTask } from './tree.js';
 
 /** A page that changes in every task is not waited for beyond this many. */
 const MOST_TASKS = 12;
-/** Longer animations are decoration rather than something that is on its way in. */
-const ENTRANCE_MS = 500;
+/** Longer animations are decoration rather than something that is on its way in or out. */
+const TRANSITION_MS = 700;
 const STATES_SHOWN = 8;
 const MESSAGE_CHARS = 5000;
 /** A watch that the worker has left, as it must at a dialog, ends itself after two of these. */
@@ -27,6 +27,8 @@ export class Watch {
   guard: Guard | undefined;
   /** Controls whose line belongs in the reply even though no attribute of theirs changes. */
   readonly shown = new Set<Element>();
+  /** Fields whose value the reply's first line accounts for. */
+  readonly covered = new Set<Element>();
   readonly #engine: Engine;
   readonly #changes: Changes;
   readonly #channel: string;
@@ -118,29 +120,32 @@ export class Watch {
     const departure = this.#departure();
     // The worker follows the top document's navigation. A frame's ends this call when its document goes.
     if (departure === 'navigation') return window !== top;
-    if (this.#pending.requests > 0 || this.#pending.callbacks > 0) return true;
-    return this.#changes.count > 0 && document.getAnimations().some((animation) => this.#isEntrance(animation));
+    return this.#pending.requests > 0 || this.#pending.callbacks > 0;
   }
 
-  /** Something that fades or slides in would be taken for invisible until it has arrived. */
-  #isEntrance({ effect, playState }: Animation): boolean {
-    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return false;
-    const reveals = (frame: Keyframe): boolean =>
-      ['opacity', 'transform', 'translate', 'scale', 'height', 'maxHeight', 'visibility'].some((name) => name in frame);
-    return (
-      Number(effect.getComputedTiming().endTime) <= ENTRANCE_MS &&
-      effect.target.textContent.trim() !== '' &&
-      this.#changes.touches(effect.target) &&
-      effect.getKeyframes().some(reveals)
-    );
+  /**
+   * What fades in would be taken for invisible, and what fades out would cover the next target. In a background tab such
+   * an animation does not even start, so it is skipped to its end rather than waited for.
+   */
+  #finishTransitions(): void {
+    for (const animation of this.#changes.count > 0 ? document.getAnimations() : []) {
+      const { effect, playState, playbackRate } = animation;
+      if (playState !== 'running' || !playbackRate || !(effect instanceof KeyframeEffect) || !effect.target) continue;
+      const isShort = Number(effect.getComputedTiming().endTime) <= TRANSITION_MS;
+      if (isShort && this.#changes.touches(effect.target)) animation.finish();
+    }
   }
 
   async #outcome(): Promise<Outcome> {
     const engine = this.#engine;
     const expects = this.#departure() ?? (this.#openedTab ? 'tab' : undefined);
+    this.#finishTransitions();
     const headline = this.verify();
-    const { content, states, lost } = this.#changes.collect();
-    const controls = [...new Set([...this.shown, ...states])].filter((at) => at.isConnected).slice(0, STATES_SHOWN);
+    const { content, states, values, lost } = this.#changes.collect();
+    const sideEffects = values.filter((field) => !this.covered.has(field));
+    const controls = [...new Set([...this.shown, ...states, ...sideEffects])]
+      .filter((at) => at.isConnected)
+      .slice(0, STATES_SHOWN);
     const written = content.length > 0 ? await engine.render(content) : [];
     await engine.reserve(controls.length);
     const isWritten = (element: Element): boolean =>

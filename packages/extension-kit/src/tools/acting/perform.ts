@@ -1,5 +1,6 @@
 import { GenkanError } from '@genkan/core';
 import { type Cdp, debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
+import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, PageGone, topFrame } from '../../frames/index.js';
 import { watched } from '../../frames/watchdog.js';
 import type { ToolContext } from '../../gate/tool.js';
@@ -7,7 +8,7 @@ import type { Gesture, InputBackEnd } from '../../input/gesture.js';
 import { installProbe } from '../../input/probe.js';
 import { trustedInput } from '../../input/trusted-input.js';
 import type { Action, Outcome } from '../../page/act/actions.js';
-import type { ActParams, Handover } from '../../page/act/index.js';
+import type { ActParams } from '../../page/act/index.js';
 import { createQueue } from '../../tabs/queue.js';
 import { Settling } from './settling.js';
 import { inTopViewport, isMac, type Plan } from './target.js';
@@ -54,9 +55,9 @@ async function ensureProbe({ frame, finding }: Plan): Promise<void> {
   await unlessBlocked(frame, inject);
 }
 
-async function sendGesture(input: InputBackEnd, frame: Frame, { gesture, hasFrames }: Handover): Promise<void> {
+async function sendGesture(input: InputBackEnd, { frame, finding }: Plan, gesture: Gesture): Promise<void> {
   const send = (what: Gesture): Promise<void> => unlessBlocked(frame, () => input.perform(what));
-  if (!hasFrames || !('point' in gesture)) return send(gesture);
+  if (!finding.hasFrames || !('point' in gesture)) return send(gesture);
   // A press that strays into another frame cannot be stopped there, so the pointer must be seen to arrive first.
   for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
     const point = await inTopViewport(frame, gesture.point);
@@ -99,8 +100,8 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       const binding = done === 0 ? finding.binding : undefined;
       if (!frame.link.isOpen) throw new PageGone();
       done++;
-      const handover = await frame.call('act', { action: step, binding, trusted: !!input, file });
-      if (handover && input) await sendGesture(input, frame, handover);
+      const gesture = await frame.call('act', { action: step, binding, trusted: !!input, file });
+      if (gesture && input) await sendGesture(input, plan, gesture);
       outcome = await settling.settle(frame);
       if (!outcome || outcome.expects === 'navigation') break;
     }
@@ -127,10 +128,21 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
   }
 }
 
+/** Chrome delivers scroll events, and moves that no press follows, only with a frame. */
+const needsFrames = ({ action: { kind }, finding }: Plan): boolean =>
+  kind === 'scroll' ||
+  kind === 'hover' ||
+  kind === 'drag' ||
+  (finding.hasFrames && finding.point !== undefined && kind !== 'fill');
+
 async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Promise<string> {
   const { kit, session, tab, signal } = context;
   const ready = Promise.all([ensureProbe(plan), extras.before?.()]);
-  const run = (cdp?: Cdp): Promise<string> => ready.then(() => runSteps(context, plan, extras, cdp));
+  const run = async (cdp?: Cdp): Promise<string> => {
+    await ready;
+    const work = (): Promise<string> => runSteps(context, plan, extras, cdp);
+    return cdp && needsFrames(plan) ? whileDrawing(cdp, work) : work();
+  };
   // Scrolling needs no input, so it does not put the debugging bar on one of the person's tabs.
   if (!kit.policy().cdpMode || (plan.action.kind === 'scroll' && !tab.owned)) return run();
   ready.catch(() => {});

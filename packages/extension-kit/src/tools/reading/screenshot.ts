@@ -1,5 +1,6 @@
 import { browserTool, GenkanError } from '@genkan/core';
 import { type Cdp, debuggerService } from '../../debugger/debugger.js';
+import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
 import type { Survey } from '../../page/covers.js';
@@ -30,20 +31,6 @@ async function targetBox(page: Page, target: Target): Promise<Box> {
 function regionOf({ viewport, size }: Survey, target: Box | undefined, fullPage: boolean | undefined): Box {
   if (target) return placed(target, viewport);
   return fullPage ? { x: 0, y: 0, ...size } : viewport;
-}
-
-/** In a background tab Chrome draws nothing, and a capture can wait for ever, unless a screencast asks for frames. */
-async function whileDrawing<T>(cdp: Cdp, work: () => Promise<T>): Promise<T> {
-  cdp.on(({ method, params }) => {
-    if (method !== 'Page.screencastFrame') return;
-    cdp.send('Page.screencastFrameAck', { sessionId: (params as { sessionId: number }).sessionId }).catch(() => {});
-  });
-  await cdp.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
-  try {
-    return await work();
-  } finally {
-    await cdp.send('Page.stopScreencast').catch(() => {});
-  }
 }
 
 /** Paints over parts of a JPEG of `region`. */
