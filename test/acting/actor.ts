@@ -8,7 +8,10 @@ export const BACK_ENDS = [
 ] as const;
 
 /** Starts a browser with one trusted site for the tests around it, and gives the means to act there. */
-export function useActor(options: SandboxOptions = {}, start: (options: SandboxOptions) => Promise<Sandbox> = startSandbox) {
+export function withActor(
+  options: SandboxOptions = {},
+  start: (options: SandboxOptions) => Promise<Sandbox> = startSandbox,
+) {
   let pages = 0;
   const actor = {
     box: undefined as unknown as Sandbox,
@@ -19,7 +22,8 @@ export function useActor(options: SandboxOptions = {}, start: (options: SandboxO
     /** Serves a page, which has `log()` and `$()`, and gives its address. */
     publish(html: string, site?: Site) {
       const path = `/page${++pages}`;
-      const helpers = 'window.seen = []; log = (what) => void seen.push(what); $ = (css) => document.querySelector(css)';
+      const helpers =
+        'window.seen = []; log = (what) => void seen.push(what); $ = (css) => document.querySelector(css)';
       (site ?? actor.site).routes[path] = `<!doctype html><title>Test</title><script>${helpers}</script>${html}`;
       return (site ?? actor.site).url(path);
     },
@@ -48,7 +52,12 @@ export function useActor(options: SandboxOptions = {}, start: (options: SandboxO
         async (tabId, source) => {
           // biome-ignore lint/security/noGlobalEval: it runs the test's own expression in the test's own page
           const func = (code) => eval(code);
-          const [top] = await chrome.scripting.executeScript({ target: { tabId }, world: 'MAIN', func, args: [source] });
+          const [top] = await chrome.scripting.executeScript({
+            target: { tabId },
+            world: 'MAIN',
+            func,
+            args: [source],
+          });
           return top.result;
         },
         actor.tabId,

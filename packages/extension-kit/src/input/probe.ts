@@ -2,6 +2,7 @@
 export type ProbeSignal =
   | { type: 'state'; requests: number; callbacks: number }
   | { type: 'progress' }
+  | { type: 'task' }
   | { type: 'failed'; status: number }
   | { type: 'popup'; opened: boolean }
   | { type: 'dialog'; kind: string; message: string };
@@ -20,6 +21,7 @@ export function installProbe(channel: string, expectedOrigin: string): void {
   const MAX_DELAY_MS = 350;
   const MAX_DEPTH = 4;
   const LATE_FRAME_MS = 25;
+  const LATE_TIMER_MS = 10;
 
   type Fn = (...args: unknown[]) => unknown;
   type Callback = { due: number; isFrame: boolean; cancel(): void; run(): void };
@@ -130,6 +132,16 @@ export function installProbe(channel: string, expectedOrigin: string): void {
     });
     wrapScheduler('setTimeout', 'clearTimeout', false);
     wrapScheduler('requestAnimationFrame', 'cancelAnimationFrame', true);
+    const queues = [
+      [MessagePort.prototype, 'postMessage'],
+      [Reflect.get(window, 'scheduler') ?? {}, 'postTask'],
+    ];
+    for (const [owner, name] of queues) {
+      wrap(owner, name, (call, args) => {
+        if (depthNow() !== undefined) signal({ type: 'task' });
+        return call(...args);
+      });
+    }
     wrap(window, 'open', (call, args) => {
       // With noopener the result is null either way, and the activation that a popup needs is used up by the call.
       const wasActive = navigator.userActivation.isActive;
@@ -156,7 +168,7 @@ export function installProbe(channel: string, expectedOrigin: string): void {
     // A background tab runs timers once a second and draws no frames, or one a second under the debugger. So what is
     // overdue is run from here.
     for (const [key, callback] of [...callbacks]) {
-      const patience = document.hidden ? 0 : callback.isFrame ? LATE_FRAME_MS : Number.POSITIVE_INFINITY;
+      const patience = document.hidden ? 0 : callback.isFrame ? LATE_FRAME_MS : LATE_TIMER_MS;
       if (!callbacks.has(key) || callback.due + patience > performance.now()) continue;
       callback.cancel();
       try {

@@ -39,6 +39,8 @@ export interface Changed {
 export class Changes {
   /** Rises with every mutation. */
   count = 0;
+  /** A dialog or a disclosure has opened or closed, which Chrome tells the page in a later task. */
+  hasToggled = false;
   readonly #observer = new MutationObserver((records) => this.#take(records));
   #hidden = new Set<Element>();
   #isSurveyed = false;
@@ -65,6 +67,7 @@ export class Changes {
       else this.#values.delete(field);
     }
     this.count = 0;
+    this.hasToggled = false;
     this.#isWatching = true;
     this.#isSurveyed = false;
   }
@@ -127,6 +130,7 @@ export class Changes {
     if (type === 'attributes' && attributeName) {
       const element = target as Element;
       this.#restyled.add(element);
+      this.hasToggled ||= attributeName === 'open';
       if (!STATE.test(attributeName)) return;
       const old = this.#states.get(element) ?? new Map<string, string | null>();
       if (!old.has(attributeName)) old.set(attributeName, oldValue);

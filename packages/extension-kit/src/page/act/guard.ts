@@ -39,7 +39,8 @@ export function guardInput(
 
   const onInput = (event: Event): void => {
     if (!event.isTrusted) return;
-    const isFirst = event.type === EVENTS[gesture.kind][0];
+    // A listener of the page's may have kept the first event to itself.
+    const isFirst = event.type === EVENTS[gesture.kind][0] || guard.state === 'waiting';
     if (isFirst && checks > 0 && guard.state !== 'missed') {
       // The modifiers go down first, and the key itself is checked again.
       if (gesture.kind !== 'key' || (event as KeyboardEvent).key === gesture.chord.key) checks--;

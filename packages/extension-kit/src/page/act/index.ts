@@ -111,7 +111,8 @@ export function createActMethods(engine: Engine) {
     },
 
     /** Answers once the page has settled. It is `null` if no action is being followed. */
-    async settle(): Promise<Outcome | null> {
+    async settle(): Promise<Outcome | 'unreached' | null> {
+      if (watch?.isUnreached) return 'unreached';
       const after = afterGesture;
       afterGesture = undefined;
       if (watch?.guard?.state !== 'missed') after?.();

@@ -4,7 +4,7 @@ import type { Outcome } from './actions.js';
 import type { Changes } from './changes.js';
 import { watchDepartures } from './departures.js';
 import type { Guard } from './guard.js';
-import { changedMeanwhile, NEEDS_CDP, notActionable } from './refusals.js';
+import { changedMeanwhile, NEEDS_CDP } from './refusals.js';
 import { nextTask } from './tree.js';
 
 /** A page that changes in every task is not waited for beyond this many. */
@@ -32,12 +32,14 @@ export class Watch {
   readonly #engine: Engine;
   readonly #changes: Changes;
   readonly #channel: string;
+  readonly #trusted: boolean;
   readonly #ended = new AbortController();
   readonly #notes = new Set<string>();
   readonly #departure: () => Outcome['expects'];
   #step = new AbortController();
   #pending = { requests: 0, callbacks: 0 };
   #signals = 0;
+  #hasTasks = false;
   #openedTab = false;
   #isLate = false;
   #idleTicks = 0;
@@ -47,6 +49,7 @@ export class Watch {
     this.#engine = engine;
     this.#changes = changes;
     this.#channel = channel;
+    this.#trusted = trusted;
     const { signal } = this.#ended;
     changes.begin();
     this.#departure = watchDepartures(signal);
@@ -59,6 +62,11 @@ export class Watch {
 
   get isOver(): boolean {
     return this.#ended.signal.aborted;
+  }
+
+  /** Whether trusted input was sent and the page has seen nothing of it. */
+  get isUnreached(): boolean {
+    return this.guard?.state === 'waiting';
   }
 
   /** Ends the previous step's guard, and gives the signal that will end this one's. */
@@ -86,7 +94,6 @@ export class Watch {
     const state = this.guard?.state;
     this.nextStep();
     if (state === 'missed') throw changedMeanwhile('Something else came in the way of the input and it was stopped');
-    if (state === 'waiting') throw notActionable('The input did not reach the target.', 'Look before you try again.');
     this.#isLate = false;
     for (;;) {
       await this.#drain();
@@ -110,7 +117,10 @@ export class Watch {
   async #drain(): Promise<void> {
     for (let task = 0, quiet = 0; task < MOST_TASKS && quiet < 2; task++) {
       const before = this.#changes.count + this.#signals;
-      await nextTask();
+      // After real input Chrome holds tasks back until it has drawn, or for 50 ms, so one is awaited only if need be.
+      const mustQueue = this.#hasTasks || this.#changes.hasToggled || this.#departure() === 'move';
+      this.#hasTasks = false;
+      await (mustQueue || !this.#trusted ? nextTask() : undefined);
       this.poll();
       quiet = this.#changes.count + this.#signals === before ? quiet + 1 : 0;
     }
@@ -168,7 +178,9 @@ export class Watch {
     }
     this.#signals++;
     this.#wake();
-    if (signal.type === 'failed') {
+    if (signal.type === 'task') {
+      this.#hasTasks = true;
+    } else if (signal.type === 'failed') {
       this.#notes.add(`A request failed${signal.status ? ` with HTTP ${Number(signal.status)}` : ''}.`);
     } else if (signal.type === 'popup') {
       if (signal.opened) this.#openedTab = true;

@@ -24,7 +24,7 @@ async function aftermath(context: ToolContext, settling: Settling, headline: str
     if (dialog.type !== 'beforeunload') frame = topFrame(await kit.use(pagesService).open(tab, signal, session));
     const outcome = frame && (await settling.settle(frame));
     frame?.link.call('endAct', {}).answer.catch(() => {});
-    return await settling.reply(headline, frame, outcome);
+    return await settling.reply(headline, frame, outcome === 'unreached' ? undefined : outcome);
   } catch (thrown) {
     const { code, message, hint } = GenkanError.wrap(thrown);
     if (code === 'DIALOG_OPEN') return `${headline}\n${message} ${hint}`;

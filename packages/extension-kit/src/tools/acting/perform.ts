@@ -4,7 +4,7 @@ import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, PageGone, topFrame } from '../../frames/index.js';
 import { watched } from '../../frames/watchdog.js';
 import type { ToolContext } from '../../gate/tool.js';
-import type { Gesture, InputBackEnd } from '../../input/gesture.js';
+import type { Gesture } from '../../input/gesture.js';
 import { installProbe } from '../../input/probe.js';
 import { trustedInput } from '../../input/trusted-input.js';
 import type { Action, Outcome } from '../../page/act/actions.js';
@@ -14,7 +14,7 @@ import { Settling } from './settling.js';
 import { inTopViewport, isMac, type Plan } from './target.js';
 
 /** After a scroll, Chrome routes input by the old layout for a frame or two. */
-const HOVER_ATTEMPTS = 6;
+const HOVER_ATTEMPTS = 12;
 
 const HEADLINES: Record<Action['kind'], string> = {
   click: 'Clicked.',
@@ -55,9 +55,10 @@ async function ensureProbe({ frame, finding }: Plan): Promise<void> {
   await unlessBlocked(frame, inject);
 }
 
-async function sendGesture(input: InputBackEnd, { frame, finding }: Plan, gesture: Gesture): Promise<void> {
+async function sendGesture(cdp: Cdp, frame: Frame, gesture: Gesture, isWary: boolean): Promise<void> {
+  const input = trustedInput(cdp, isMac());
   const send = (what: Gesture): Promise<void> => unlessBlocked(frame, () => input.perform(what));
-  if (!finding.hasFrames || !('point' in gesture)) return send(gesture);
+  if (!isWary || !('point' in gesture)) return send(gesture);
   // A press that strays into another frame cannot be stopped there, so the pointer must be seen to arrive first.
   for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
     const point = await inTopViewport(frame, gesture.point);
@@ -67,6 +68,24 @@ async function sendGesture(input: InputBackEnd, { frame, finding }: Plan, gestur
     return gesture.kind === 'move' ? undefined : send({ ...gesture, point });
   }
   throw new GenkanError('NOT_ACTIONABLE', 'Something else lies under the pointer.', 'Take a new snapshot.');
+}
+
+/** Sends a step's gesture, if the page has left it to trusted input, and waits for the page to settle. */
+async function finishStep(
+  settling: Settling,
+  { frame, finding }: Plan,
+  cdp: Cdp | undefined,
+  gesture: Gesture | null,
+): Promise<Outcome | undefined> {
+  if (cdp && gesture) await sendGesture(cdp, frame, gesture, finding.hasFrames);
+  let outcome = await settling.settle(frame);
+  // Chrome drops the pointer's input until a new page has been drawn. The page saw none of it, so it is sent again.
+  if (outcome === 'unreached' && cdp && gesture && 'point' in gesture && !finding.hasFrames) {
+    await whileDrawing(cdp, () => sendGesture(cdp, frame, gesture, true));
+    outcome = await settling.settle(frame);
+  }
+  if (outcome !== 'unreached') return outcome;
+  throw new GenkanError('NOT_ACTIONABLE', 'The input was not seen to reach the target.', 'Look before you try again.');
 }
 
 /** Hears of a dialog from the page itself, since without the debugger Chrome does not tell its text. */
@@ -87,7 +106,6 @@ function quietNote(kind: Action['kind'], trusted: boolean): string {
 async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: Cdp | undefined): Promise<string> {
   const { frame, action, finding, steps = [] } = plan;
   const { file } = extras;
-  const input = cdp && trustedInput(cdp, isMac());
   const settling = new Settling(context);
   const dialog = cdp ? undefined : listenForDialog(frame);
   let isSuspended = false;
@@ -100,14 +118,13 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       const binding = done === 0 ? finding.binding : undefined;
       if (!frame.link.isOpen) throw new PageGone();
       done++;
-      const gesture = await frame.call('act', { action: step, binding, trusted: !!input, file });
-      if (gesture && input) await sendGesture(input, plan, gesture);
-      outcome = await settling.settle(frame);
+      const gesture = await frame.call('act', { action: step, binding, trusted: !!cdp, file });
+      outcome = await finishStep(settling, plan, cdp, gesture);
       if (!outcome || outcome.expects === 'navigation') break;
     }
     const headline = outcome?.headline ?? HEADLINES[action.kind];
     const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !finding.focusOnly;
-    const first = headline + (isQuiet ? quietNote(action.kind, !!input) : '') + unfinished();
+    const first = headline + (isQuiet ? quietNote(action.kind, !!cdp) : '') + unfinished();
     return await settling.reply(first, frame, outcome);
   } catch (thrown) {
     const { code, message, hint } = GenkanError.wrap(thrown);

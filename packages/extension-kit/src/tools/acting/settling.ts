@@ -37,7 +37,7 @@ export class Settling {
   }
 
   /** Waits for a document to settle. There is no outcome if it has gone meanwhile. */
-  async settle(frame: Frame): Promise<Outcome | undefined> {
+  async settle(frame: Frame): Promise<Outcome | 'unreached' | undefined> {
     const deadline = performance.now() + SETTLE_MS;
     const left = (): number => deadline - performance.now();
     const clock = setInterval(() => {
@@ -47,7 +47,7 @@ export class Settling {
     try {
       let outcome = await frame.call('settle', {});
       // The probe misses scripts that load on demand, and a `fetch` that the page took hold of earlier.
-      if (outcome && !outcome.expects && left() > 0 && this.#isLoading()) {
+      if (outcome && outcome !== 'unreached' && !outcome.expects && left() > 0 && this.#isLoading()) {
         await this.#watch.until(() => !this.#isLoading(), this.#context.signal, left());
         outcome = await frame.call('settle', {});
       }
