@@ -120,6 +120,8 @@ test('neither clicks nor keys go into an unapproved frame', async () => {
 const UPLOADER = `<script>take = async (file) => log([file.name, file.type,
     new Uint8Array(await crypto.subtle.digest('SHA-256', await file.arrayBuffer())).toHex()])</script>
   <div><input type=file hidden onchange="take(files[0])"><button onclick="$('input').click()">Attach</button></div>
+  <a id=loose href=# onclick="const input = document.createElement('input'); input.type = 'file';
+    input.onchange = () => take(input.files[0]); input.click(); return false">Browse</a>
   <p id=zone ondragover="return false" ondrop="take(event.dataTransfer.files[0]); return false">Drop here</p>`;
 const sha256 = (data) => createHash('sha256').update(data).digest('hex');
 
@@ -143,7 +145,8 @@ test('a link that leads out of the upload folder gives only what the person pick
   await symlink(join(stranger, 'manifest.json'), join(files, 'link.json'));
   await open(UPLOADER);
   answer('allow', ({ screen }) => screen.pickFile('input[type=file]', join(stranger, 'frame.html')));
-  await ok('page_upload', { selector: 'input', path: join(files, 'link.json') });
+  const [ref] = (await ok('page_click', { selector: '#loose' })).match(/@\d+/);
+  await ok('page_upload', { ref, path: join(files, 'link.json') });
   await expect.poll(seen).toEqual([['frame.html', 'text/html', sha256('Saved logins')]]);
 });
 

@@ -89,6 +89,15 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     expect(await click()).toMatch(cdpMode ? /New tab \d+, yours/ : /New tab \d+, yours|cdpMode/);
   });
 
+  test('a link opens its tab, and a button there closes it', async () => {
+    const popup = actor.publish('<button onclick="window.close()">Done</button>');
+    await open(`<a target=_blank href="${popup}">Help</a>`);
+    const reply = await click('a');
+    const tabId = Number(reply.match(/New tab (\d+), yours/)?.[1]);
+    expect(await ok('page_click', { tabId, selector: 'button' })).toMatch(/^Clicked/);
+    await expect.poll(() => ok('tab_list')).not.toContain(popup);
+  });
+
   test('confirm() is never declined silently', async () => {
     await open(
       `<p id=out></p><button onclick="log(confirm('Delete it?')); out.textContent = 'Answered'">Delete</button>`,

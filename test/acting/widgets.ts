@@ -31,6 +31,8 @@ export const WIDGETS = {
       const [fruit, setFruit] = useState('apple');
       window.state = () => ({ title, open, fruit });
       return <div>
+        <style>{\`@keyframes in { from { opacity: 0 } } @keyframes out { to { opacity: 0 } }
+          div[data-state=open] { animation: in 200ms } div[data-state=closed] { animation: out 200ms }\`}</style>
         <Menu.Root><Menu.Trigger>Actions</Menu.Trigger><Menu.Portal><Menu.Content>
           <Menu.Item>Copy</Menu.Item><Menu.Item onSelect={() => setOpen(true)}>Rename</Menu.Item>
         </Menu.Content></Menu.Portal></Menu.Root>

@@ -140,7 +140,7 @@ export function parseKeys(keys: string, isMac: boolean): Chord[] {
   const spellings = spelled
     .trim()
     .replace(/\b(page|arrow)[ _-](?=up|down|left|right)/gi, '$1')
-    .replace(/\b(control|ctrl|alt|option|shift|meta|cmd|command) ?\+ ?(?=\S)/gi, '$1+')
+    .replace(/\b([a-z]+) *\+ *(?=\S)/gi, (all, name) => (modifierNamed(name, isMac) ? `${name}+` : all))
     .split(/\s+/);
   if (spellings.length > MAX_CHORDS) throw invalid(`A call presses at most ${MAX_CHORDS} keys.`);
   return spellings.map((spelling) => parseChord(spelling, isMac));

@@ -142,6 +142,15 @@ export function installProbe(channel: string, expectedOrigin: string): void {
         return call(...args);
       });
     }
+    // Only a click that passes through the document can be kept from opening Chrome's file chooser.
+    const chooseFile = (call: Fn, args: unknown[], input: unknown): unknown => {
+      if (!(input instanceof HTMLInputElement) || input.type !== 'file') return call(...args);
+      if (!input.isConnected) document.body.append(Object.assign(input, { hidden: true }));
+      input.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }));
+      return undefined;
+    };
+    wrap(HTMLElement.prototype, 'click', chooseFile);
+    wrap(HTMLInputElement.prototype, 'showPicker', chooseFile);
     wrap(window, 'open', (call, args) => {
       // With noopener the result is null either way, and the activation that a popup needs is used up by the call.
       const wasActive = navigator.userActivation.isActive;

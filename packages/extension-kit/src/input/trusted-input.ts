@@ -73,7 +73,7 @@ export function trustedInput(cdp: Cdp, isMac: boolean): InputBackEnd {
       } else await mouse('mouseReleased', to, { button: 'left', clickCount: 1 });
     } finally {
       stopListening();
-      await cdp.send('Input.setInterceptDrags', { enabled: false });
+      await cdp.send('Input.setInterceptDrags', { enabled: false }).catch(() => {});
     }
   }
 

@@ -55,16 +55,11 @@ function clickStep({ element, aim, shown }: StepContext, { button, count, modifi
     shown.add(control);
     return { verify: () => 'Focused. Choose with page_select.' };
   }
-  const wasOpen = element.parentElement?.hasAttribute('open');
+  if (element.localName === 'summary') shown.add(element);
   return {
     gesture: { kind: 'click', point, button, count, modifiers },
     reaches: (now) => reaches(now) && addressOf(now as Element) === address,
-    verify() {
-      if (element.localName === 'summary' && element.parentElement?.hasAttribute('open') !== wasOpen) {
-        shown.add(element.parentElement as Element);
-      }
-      return isToggle(control) ? `Clicked: ${control.checked ? 'checked' : 'not checked'}.` : 'Clicked.';
-    },
+    verify: () => (isToggle(control) ? `Clicked: ${control.checked ? 'checked' : 'not checked'}.` : 'Clicked.'),
   };
 }
 

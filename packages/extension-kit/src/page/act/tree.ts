@@ -1,5 +1,7 @@
 import { activeElement, childrenOf, parentOf, shadowRootOf } from '../dom.js';
 
+const FRAME_MS = 100;
+
 /** The element and those that it is drawn in, innermost first. */
 export function lineage(element: Element | null): Element[] {
   const elements: Element[] = [];
@@ -59,14 +61,14 @@ export function nextTask(): Promise<void> {
   });
 }
 
-/** Waits until the page has been drawn once more, if it is being drawn at all. */
-export async function nextFrame(): Promise<void> {
-  if (!document.hidden) {
-    await new Promise((resolve) => {
-      requestAnimationFrame(resolve);
-      // A tab that the debugger only pretends to be in front is drawn once a second.
-      setTimeout(resolve, 100);
-    });
-  }
+/** Waits for the page to be drawn once more, and says whether it was. A background tab is not, or only once a second. */
+export async function nextFrame(): Promise<boolean> {
+  const isDrawn =
+    !document.hidden &&
+    (await new Promise<boolean>((resolve) => {
+      requestAnimationFrame(() => resolve(true));
+      setTimeout(resolve, FRAME_MS, false);
+    }));
   await nextTask();
+  return isDrawn;
 }

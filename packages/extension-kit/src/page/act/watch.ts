@@ -5,12 +5,11 @@ import type { Changes } from './changes.js';
 import { watchDepartures } from './departures.js';
 import type { Guard } from './guard.js';
 import { changedMeanwhile, NEEDS_CDP } from './refusals.js';
+import { shortTransitions, skipTransitions } from './transitions.js';
 import { nextTask } from './tree.js';
 
 /** A page that changes in every task is not waited for beyond this many. */
 const MOST_TASKS = 12;
-/** Longer animations are decoration rather than something that is on its way in or out. */
-const TRANSITION_MS = 700;
 const STATES_SHOWN = 8;
 const MESSAGE_CHARS = 5000;
 /** A watch that the worker has left, as it must at a dialog, ends itself after two of these. */
@@ -97,7 +96,13 @@ export class Watch {
     this.#isLate = false;
     for (;;) {
       await this.#drain();
-      if (this.#isLate || this.isOver || !this.#isBusy()) return this.#outcome();
+      if (this.#isLate || this.isOver) return this.#outcome();
+      if (!this.#isBusy()) {
+        const transitions = this.#changes.count > 0 ? shortTransitions((at) => this.#changes.touches(at)) : [];
+        if (transitions.length === 0) return this.#outcome();
+        await skipTransitions(transitions);
+        continue;
+      }
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
@@ -133,23 +138,9 @@ export class Watch {
     return this.#pending.requests > 0 || this.#pending.callbacks > 0;
   }
 
-  /**
-   * What fades in would be taken for invisible, and what fades out would cover the next target. In a background tab such
-   * an animation does not even start, so it is skipped to its end rather than waited for.
-   */
-  #finishTransitions(): void {
-    for (const animation of this.#changes.count > 0 ? document.getAnimations() : []) {
-      const { effect, playState, playbackRate } = animation;
-      if (playState !== 'running' || !playbackRate || !(effect instanceof KeyframeEffect) || !effect.target) continue;
-      const isShort = Number(effect.getComputedTiming().endTime) <= TRANSITION_MS;
-      if (isShort && this.#changes.touches(effect.target)) animation.finish();
-    }
-  }
-
   async #outcome(): Promise<Outcome> {
     const engine = this.#engine;
     const expects = this.#departure() ?? (this.#openedTab ? 'tab' : undefined);
-    this.#finishTransitions();
     const headline = this.verify();
     const { content, states, values, lost } = this.#changes.collect();
     const sideEffects = values.filter((field) => !this.covered.has(field));

@@ -2,19 +2,14 @@ import { GenkanError } from '@genkan/core';
 import { type Cdp, debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, PageGone, topFrame } from '../../frames/index.js';
-import { watched } from '../../frames/watchdog.js';
 import type { ToolContext } from '../../gate/tool.js';
-import type { Gesture } from '../../input/gesture.js';
 import { installProbe } from '../../input/probe.js';
-import { trustedInput } from '../../input/trusted-input.js';
 import type { Action, Outcome } from '../../page/act/actions.js';
 import type { ActParams } from '../../page/act/index.js';
 import { createQueue } from '../../tabs/queue.js';
+import { finishStep, unlessBlocked } from './gestures.js';
 import { Settling } from './settling.js';
-import { inTopViewport, isMac, type Plan } from './target.js';
-
-/** After a scroll, Chrome routes input by the old layout for a frame or two. */
-const HOVER_ATTEMPTS = 12;
+import type { Plan } from './target.js';
 
 const HEADLINES: Record<Action['kind'], string> = {
   click: 'Clicked.',
@@ -38,10 +33,6 @@ export interface Extras {
 /** The pipeline lets hovers and scrolls overlap other calls, but a document follows one action at a time. */
 const turnsService = (): WeakMap<object, ReturnType<typeof createQueue>> => new WeakMap();
 
-/** Waits for something that needs the page's thread, unless a dialog gets in the way. */
-const unlessBlocked = <T>(frame: Frame, start: () => Promise<T>): Promise<T> =>
-  watched(frame.caller, start, () => frame.link.silence());
-
 async function ensureProbe({ frame, finding }: Plan): Promise<void> {
   if (!finding.probe) return;
   const target = { tabId: frame.tabId, documentIds: [frame.documentId] };
@@ -53,39 +44,6 @@ async function ensureProbe({ frame, finding }: Plan): Promise<void> {
         throw new PageGone();
       });
   await unlessBlocked(frame, inject);
-}
-
-async function sendGesture(cdp: Cdp, frame: Frame, gesture: Gesture, isWary: boolean): Promise<void> {
-  const input = trustedInput(cdp, isMac());
-  const send = (what: Gesture): Promise<void> => unlessBlocked(frame, () => input.perform(what));
-  if (!isWary || !('point' in gesture)) return send(gesture);
-  // A press that strays into another frame cannot be stopped there, so the pointer must be seen to arrive first.
-  for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
-    const point = await inTopViewport(frame, gesture.point);
-    await send({ kind: 'move', point });
-    if (!(await frame.call('isHovered', {}))) continue;
-    if (gesture.kind === 'drag') return send({ ...gesture, point, to: await inTopViewport(frame, gesture.to, true) });
-    return gesture.kind === 'move' ? undefined : send({ ...gesture, point });
-  }
-  throw new GenkanError('NOT_ACTIONABLE', 'Something else lies under the pointer.', 'Take a new snapshot.');
-}
-
-/** Sends a step's gesture, if the page has left it to trusted input, and waits for the page to settle. */
-async function finishStep(
-  settling: Settling,
-  { frame, finding }: Plan,
-  cdp: Cdp | undefined,
-  gesture: Gesture | null,
-): Promise<Outcome | undefined> {
-  if (cdp && gesture) await sendGesture(cdp, frame, gesture, finding.hasFrames);
-  let outcome = await settling.settle(frame);
-  // Chrome drops the pointer's input until a new page has been drawn. The page saw none of it, so it is sent again.
-  if (outcome === 'unreached' && cdp && gesture && 'point' in gesture && !finding.hasFrames) {
-    await whileDrawing(cdp, () => sendGesture(cdp, frame, gesture, true));
-    outcome = await settling.settle(frame);
-  }
-  if (outcome !== 'unreached') return outcome;
-  throw new GenkanError('NOT_ACTIONABLE', 'The input was not seen to reach the target.', 'Look before you try again.');
 }
 
 /** Hears of a dialog from the page itself, since without the debugger Chrome does not tell its text. */
@@ -128,6 +86,9 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
     return await settling.reply(first, frame, outcome);
   } catch (thrown) {
     const { code, message, hint } = GenkanError.wrap(thrown);
+    if (thrown instanceof PageGone && done > 0) {
+      throw new GenkanError(code, message, 'It may have acted already, so look before you repeat it.');
+    }
     if (code !== 'DIALOG_OPEN') {
       throw done > 1 ? new GenkanError(code, `At step ${done} of ${steps.length + 1}: ${message}`, hint) : thrown;
     }
@@ -152,6 +113,10 @@ const needsFrames = ({ action: { kind }, finding }: Plan): boolean =>
   kind === 'drag' ||
   (finding.hasFrames && finding.point !== undefined && kind !== 'fill');
 
+/** Once another extension has put a frame in the page, Chrome refuses the first command of an attachment that it keeps. */
+const isCommandRefusal = (error: unknown): boolean =>
+  error instanceof Error && error.message.startsWith('Cannot access a chrome-extension:// URL');
+
 async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Promise<string> {
   const { kit, session, tab, signal } = context;
   const ready = Promise.all([ensureProbe(plan), extras.before?.()]);
@@ -166,7 +131,7 @@ async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Prom
   try {
     return await kit.use(debuggerService).use(session, tab, run, signal);
   } catch (error) {
-    if (!isAttachRefusal(error)) throw error;
+    if (!isAttachRefusal(error) && !isCommandRefusal(error)) throw error;
     return `${await run()}\nChrome refused the debugger on this tab, so DOM events were used.`;
   }
 }
