@@ -1,6 +1,9 @@
 import { GenkanError } from '@genkan/core';
 import { SCREENS, type ScreenReply, type ScreenRequests, VIEW_PORT, type View } from './screens.js';
 
+/** Each call changes the view, and a screen that drew every one would be too busy for a click on Stop. */
+const VIEW_GAP_MS = 100;
+
 type Sender = chrome.runtime.MessageSender;
 
 /** The worker's side of each request that a screen can make. */
@@ -27,16 +30,21 @@ export function isOwnScreen({ id, origin, url, frameId = 0 }: Sender, extensionI
 export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): View }>): () => void {
   const ports = new Set<chrome.runtime.Port>();
   let scheduled = false;
+  let publishedAt = -VIEW_GAP_MS;
 
   const publish = (): void => {
     if (scheduled || ports.size === 0) return;
     scheduled = true;
-    setTimeout(async () => {
-      const { view } = await ready;
-      scheduled = false;
-      const current = view();
-      for (const port of ports) port.postMessage(current);
-    });
+    setTimeout(
+      async () => {
+        const { view } = await ready;
+        scheduled = false;
+        publishedAt = performance.now();
+        const current = view();
+        for (const port of ports) port.postMessage(current);
+      },
+      publishedAt + VIEW_GAP_MS - performance.now(),
+    );
   };
 
   const answer = async (name: string, params: unknown, sender: Sender): Promise<unknown> => {
@@ -53,7 +61,7 @@ export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): 
     if (!port.sender || !isOwnScreen(port.sender, chrome.runtime.id)) return port.disconnect();
     ports.add(port);
     port.onDisconnect.addListener(() => ports.delete(port));
-    publish();
+    void ready.then(({ view }) => ports.has(port) && port.postMessage(view()));
   });
 
   chrome.runtime.onMessage.addListener(
