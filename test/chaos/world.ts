@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createNonce } from '@genkan/core';
+import { type Anchor, listConnectedBrowsers, openTrustStore, type TrustStore, tokenAnchor } from '@genkan/node';
+import { type PromptHandler, type Sandbox, startSandbox } from 'genkan/testing';
+import type { Browser } from '../../packages/cli/src/testing/browser.js';
+import type { OptionsPage } from '../../packages/cli/src/testing/options-page.js';
+import { Agent, type Workplace } from './agent.js';
+import { startLibrary, startMcp } from './clients.js';
+import { type Disk, mountSmallDisk } from './disk.js';
+import type { Stop } from './judge.js';
+import { groupOf, kill } from './processes.js';
+import { seeded } from './random.js';
+import { serveWitness } from './site.js';
+
+const CLIENTS = 8;
+const PATIENCE_MS = 100_000;
+
+/** Waits for a condition, and takes a failure to check it for a no. */
+export async function until(what: string, holds: () => unknown, ms = PATIENCE_MS): Promise<void> {
+  let failure = '';
+  for (const deadline = performance.now() + ms; performance.now() < deadline; await sleep(25)) {
+    try {
+      if (await holds()) return;
+    } catch (error) {
+      failure = ` (${error})`;
+    }
+  }
+  throw new Error(`Waited ${ms} ms in vain for ${what}${failure}`);
+}
+
+/** Two profiles on one home, eight paired clients, a site, and the person who looks after them. */
+export class World {
+  readonly boxes: Sandbox[] = [];
+  readonly agents: Agent[] = [];
+  readonly anchors = new Map<Agent, Anchor>();
+  readonly stops: Stop[] = [];
+  /** What the brokers wrote to stderr, where Node warns of leaked listeners. */
+  readonly stderr: string[] = [];
+  /** The process group of every browser so far. Its hosts are in it too. */
+  readonly groups = new Set<number>();
+  site!: Awaited<ReturnType<typeof serveWitness>>;
+  trust!: TrustStore;
+  disk: Disk | undefined;
+
+  async open(seed: number, record: Workplace['record']): Promise<void> {
+    this.site = await serveWitness();
+    // The person hands over no tab, and answers all else on the options page.
+    const onPrompt: PromptHandler = ({ kind }) => (kind === 'action' ? 'close' : new Promise(() => {}));
+    const options = { sites: { [this.site.origin]: 'act' as const }, onPrompt };
+    const first = await startSandbox(options);
+    this.boxes.push(first);
+    await first.restartBrowser(() => {
+      this.disk = mountSmallDisk(first.home);
+    });
+    this.boxes.push(await first.addProfile(options));
+    this.trust = openTrustStore({ home: first.home });
+    await Promise.all(this.boxes.map((box) => this.welcome(box)));
+
+    // An MCP server would otherwise be admitted as this program, which started it, whatever became of its token.
+    for (const { id } of this.trust.read().clients) await this.trust.restrict({ type: 'client_revoke', id });
+
+    const browsers = Object.values(this.trust.read().browsers).map(({ label }) => label);
+    const hire = async (index: number): Promise<void> => {
+      const [name, start] = index % 2 ? [`mcp${index}`, startMcp] : [`lib${index}`, startLibrary];
+      const token = createNonce();
+      const mcp = { ...first.mcp, env: { ...first.mcp.env, GENKAN_CLIENT_TOKEN: token } };
+      const launch = () => start(mcp, (data) => this.stderr.push(`${name}: ${data}`));
+      const agent = new Agent(name, launch, seeded(`${seed} ${name}`), { browsers, url: this.url, record });
+      this.anchors.set(agent, tokenAnchor(token));
+      agent.client = await launch();
+      this.agents[index] = agent;
+      await this.pair(agent);
+    };
+    await Promise.all(Array.from({ length: CLIENTS }, (_, index) => hire(index)));
+    await this.accept();
+  }
+
+  readonly url = (tab: string): string => this.site.url(`/page?tab=${tab}`);
+
+  /** The person looks at a page of the same site, where a stray call would find every selector. */
+  async welcome(box: Sandbox): Promise<void> {
+    this.groups.add(box.pid);
+    await box.openUserTab(this.url('person'));
+  }
+
+  hostOf(box: Sandbox): number | undefined {
+    return listConnectedBrowsers(box.home).find(({ pid }) => groupOf(pid) === box.pid)?.pid;
+  }
+
+  pair(agent: Agent): Promise<void> {
+    return this.boxes[0].grant({ type: 'client_pair', name: agent.name, anchor: this.anchors.get(agent) as Anchor });
+  }
+
+  /** Accepts in each browser all that the record grants. */
+  async accept(): Promise<void> {
+    const expected = this.trust.read().clients.length;
+    const acceptOn = (page: OptionsPage): Promise<unknown> =>
+      page.waitForView('the browser to serve again', async ({ host, killed, pending, clients }) => {
+        const waiting = clients.filter(({ accepted }) => !accepted);
+        if (pending) await page.request('grants_accept', { digest: pending.digest });
+        for (const { id } of waiting) await page.request('client_accept', { id });
+        return host.state === 'pinned' && !killed && clients.length === expected;
+      });
+    // One visit to the options page costs less than a visit for each request.
+    await Promise.all(this.boxes.map((box) => (box as unknown as Browser).onOptions(acceptOn)));
+  }
+
+  /** Closes the tabs that agents have left behind. */
+  async tidy(): Promise<void> {
+    for (const box of this.boxes) {
+      const tabs = await box.evaluate(() => chrome.tabs.query({}));
+      const inUse = ['person', ...this.agents.map(({ tabName }) => tabName)].map(this.url);
+      const ids = tabs.filter(({ url = '' }) => url.startsWith('http') && !inUse.includes(url)).map(({ id }) => id);
+      await box.evaluate((ids) => void Promise.allSettled(ids.map((id) => chrome.tabs.remove(id as number))), ids);
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const { client } of this.agents.filter(Boolean))
+      if (groupOf(client.pid) === groupOf(process.pid)) kill(client.pid);
+    await this.disk?.unmount();
+    await this.site?.close();
+    await this.boxes[0]?.close();
+  }
+}
