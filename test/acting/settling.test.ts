@@ -48,6 +48,23 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     expect(await click('#b')).toBe('Clicked.\nRendered');
   });
 
+  test('it carries what Chrome itself does: validation, a closing dialog, a script link, a saved blob', async () => {
+    await open(`<p id=out></p><form><input aria-label=Name required><button id=send>Send</button></form>
+      <dialog id=d onclose="log(returnValue); out.textContent = 'Closed'"><form method=dialog><button id=ok value=yes>OK</button></form></dialog>
+      <a href="javascript:void (out.textContent = 'Posted back')">Next</a>
+      <button id=save onclick="Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(new Blob(['a'])), download: 'rows.txt' }).click()">Save</button>
+      <div id=panel style="max-height:0;overflow:hidden;transition:max-height .3s">Answer</div>
+      <button id=faq onclick="panel.style.maxHeight = '99px'">Question</button>`);
+    expect(await click('#send')).toMatch(/textbox "Name" @\d+ invalid: "/);
+    expect(await click('a')).toBe('Clicked.\nPosted back');
+    expect(await click('#save')).toMatch(/Download: "rows.*\.txt"/);
+    expect(await click('#faq')).toBe('Clicked.\nAnswer');
+    await page('d.showModal()');
+    expect(await click('#ok')).toBe('Clicked.\nClosed');
+    await ok('page_screenshot');
+    expect(await seen()).toEqual(['yes']);
+  });
+
   test('long polls, stuck images and endless animations are not waited for', async () => {
     await open(`<style>@keyframes spin { to { transform: rotate(1turn) } }</style><img src=/never>
       <p style="animation: spin 1s infinite">Busy</p><i id=dot></i><p id=out></p>

@@ -4,7 +4,9 @@ export type ProbeSignal =
   | { type: 'progress' }
   | { type: 'task' }
   | { type: 'failed'; status: number }
-  | { type: 'popup'; opened: boolean }
+  | { type: 'leaving'; to: 'tab' | 'download' }
+  | { type: 'blocked' }
+  | { type: 'focus'; hasMoved: boolean }
   | { type: 'dialog'; kind: string; message: string };
 
 /** `start` counts whatever the page does next; `listen` counts only what it does for an event. */
@@ -118,6 +120,38 @@ export function installProbe(channel: string, expectedOrigin: string): void {
     });
   }
 
+  function wrapElements(): void {
+    // A click on an element outside the document passes none of the engine's listeners.
+    const click = (call: Fn, args: unknown[], target: unknown): unknown => {
+      const isClick = args.length === 0 || (args[0] as Event)?.type === 'click';
+      if (isClick && target instanceof HTMLAnchorElement && !target.isConnected) {
+        if (target.hasAttribute('download')) signal({ type: 'leaving', to: 'download' });
+        else if (target.target === '_blank') signal({ type: 'leaving', to: 'tab' });
+      } else if (isClick && target instanceof HTMLInputElement && target.type === 'file') {
+        if (!target.isConnected) document.body.append(Object.assign(target, { hidden: true }));
+      }
+      return call(...args);
+    };
+    wrap(HTMLElement.prototype, 'click', click);
+    wrap(EventTarget.prototype, 'dispatchEvent', click);
+    wrap(HTMLInputElement.prototype, 'showPicker', (call, args, input) =>
+      input instanceof HTMLInputElement && input.type === 'file' ? input.click() : call(...args),
+    );
+    for (const name of document.hasFocus() ? [] : ['focus', 'blur']) {
+      wrap(HTMLElement.prototype, name, (call, args) => {
+        signal({ type: 'focus', hasMoved: false });
+        call(...args);
+        signal({ type: 'focus', hasMoved: true });
+      });
+    }
+    const relayClick = (event: Event): void => {
+      event.preventDefault();
+      event.composedPath()[0]?.dispatchEvent(new PointerEvent('click', event as PointerEvent));
+    };
+    addEventListener('genkan:click', relayClick, true);
+    undo.push(() => removeEventListener('genkan:click', relayClick, true));
+  }
+
   function start(): void {
     wrapPromise(window, 'fetch', 1);
     for (const name of ['json', 'text', 'blob', 'arrayBuffer']) wrapPromise(Response.prototype, name, 0);
@@ -142,20 +176,13 @@ export function installProbe(channel: string, expectedOrigin: string): void {
         return call(...args);
       });
     }
-    // Only a click that passes through the document can be kept from opening Chrome's file chooser.
-    const chooseFile = (call: Fn, args: unknown[], input: unknown): unknown => {
-      if (!(input instanceof HTMLInputElement) || input.type !== 'file') return call(...args);
-      if (!input.isConnected) document.body.append(Object.assign(input, { hidden: true }));
-      input.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }));
-      return undefined;
-    };
-    wrap(HTMLElement.prototype, 'click', chooseFile);
-    wrap(HTMLInputElement.prototype, 'showPicker', chooseFile);
+    wrapElements();
     wrap(window, 'open', (call, args) => {
       // With noopener the result is null either way, and the activation that a popup needs is used up by the call.
       const wasActive = navigator.userActivation.isActive;
       const opened = call(...args);
-      if (!/^_(?:self|top|parent)$/.test(`${args[1]}`)) signal({ type: 'popup', opened: !!opened || wasActive });
+      if (!/^_(?:self|top|parent)$/.test(`${args[1]}`))
+        signal(opened || wasActive ? { type: 'leaving', to: 'tab' } : { type: 'blocked' });
       return opened;
     });
     for (const kind of ['alert', 'confirm', 'prompt']) {

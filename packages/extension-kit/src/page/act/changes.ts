@@ -1,4 +1,5 @@
 import { parentOf, shadowRootOf } from '../dom.js';
+import { referenced } from '../labels.js';
 import { lineage } from './tree.js';
 
 /** Attributes that are a control's state, as a snapshot shows it. */
@@ -41,6 +42,7 @@ export class Changes {
   count = 0;
   /** A dialog or a disclosure has opened or closed, which Chrome tells the page in a later task. */
   hasToggled = false;
+  readonly closedDialogs: HTMLDialogElement[] = [];
   readonly #observer = new MutationObserver((records) => this.#take(records));
   #hidden = new Set<Element>();
   #isSurveyed = false;
@@ -68,6 +70,7 @@ export class Changes {
     }
     this.count = 0;
     this.hasToggled = false;
+    this.closedDialogs.length = 0;
     this.#isWatching = true;
     this.#isSurveyed = false;
   }
@@ -79,6 +82,11 @@ export class Changes {
 
   #isInNew(element: Element): boolean {
     return lineage(element).some((at) => this.#content.has(at) || this.#hidden.has(at));
+  }
+
+  /** Counts an element as new though it was there, folded to no size. */
+  addContent(element: Element): void {
+    this.#content.add(element);
   }
 
   /** What has changed since `begin`. */
@@ -130,7 +138,10 @@ export class Changes {
     if (type === 'attributes' && attributeName) {
       const element = target as Element;
       this.#restyled.add(element);
-      this.hasToggled ||= attributeName === 'open';
+      if (attributeName === 'open') this.#noteToggle(element, oldValue !== null);
+      if (attributeName === 'aria-expanded' && element.ariaExpanded === 'true' && oldValue !== 'true') {
+        for (const panel of referenced(element, 'aria-controls')) this.addContent(panel);
+      }
       if (!STATE.test(attributeName)) return;
       const old = this.#states.get(element) ?? new Map<string, string | null>();
       if (!old.has(attributeName)) old.set(attributeName, oldValue);
@@ -142,6 +153,12 @@ export class Changes {
       else if (node instanceof Text && node.data.trim()) this.#content.add(phraseAround(node));
     }
     if (addedNodes.length === 0 && [...removedNodes].some((node) => node.textContent?.trim())) this.#lost = true;
+  }
+
+  #noteToggle(element: Element, wasOpen: boolean): void {
+    this.hasToggled = true;
+    if (element instanceof HTMLDetailsElement && element.open) this.addContent(element);
+    if (element instanceof HTMLDialogElement && wasOpen && !element.open) this.closedDialogs.push(element);
   }
 
   #survey(root: Element): void {

@@ -1,9 +1,9 @@
 import { editCommand } from '../../input/commands.js';
 import type { Chord, Key, Modifier } from '../../input/keys.js';
 import { modifierKey } from '../../input/modifiers.js';
-import { modifierFlags } from './dom-mouse.js';
+import { modifierFlags, sendClick } from './dom-mouse.js';
 import { announceValue, edit, editorAround, insertText, isEditable, isTextField, selectContents } from './editing.js';
-import { dispatch, moveFocus, nextTabStop, radioGroup } from './focus.js';
+import { moveFocus, nextTabStop, radioGroup } from './focus.js';
 import { scrollBy, scrollerAround } from './scroll.js';
 import { focused } from './tree.js';
 
@@ -25,7 +25,7 @@ const MOVES: Record<string, [forward: boolean, granularity: string]> = {
 function send(type: string, { key, code, keyCode }: Key, modifiers: readonly Modifier[], charCode = 0): boolean {
   const legacy = { keyCode: charCode || keyCode, which: charCode || keyCode, charCode };
   const init = { bubbles: true, cancelable: true, composed: true, view: window, key, code, ...legacy };
-  return dispatch(focused(), new KeyboardEvent(type, { ...init, ...modifierFlags(modifiers) }));
+  return focused().dispatchEvent(new KeyboardEvent(type, { ...init, ...modifierFlags(modifiers) }));
 }
 
 /** Presses a chord with DOM events, and does what the browser would do for it unless the page prevents that. */
@@ -76,7 +76,7 @@ function dismiss(): void {
 
 function enter(target: Element, { text, modifiers }: Chord): void {
   if (!text) return;
-  if (target.matches(`${BUTTON},a[href],area[href]`)) (target as HTMLElement).click();
+  if (target.matches(`${BUTTON},a[href],area[href]`)) sendClick(target);
   else if (target instanceof HTMLInputElement) submitImplicitly(target.form);
   else if (target instanceof HTMLTextAreaElement || (isEditable(target) && modifiers.includes('Shift'))) {
     edit(target, 'insertLineBreak', 'insertLineBreak');

@@ -1,8 +1,8 @@
 import { type Click, dragPath, type Point } from '../../input/gesture.js';
 import type { Modifier } from '../../input/keys.js';
 import { isTextField, selectContents } from './editing.js';
-import { dispatch, focusableAround, moveFocus } from './focus.js';
-import { elementAt, lineage } from './tree.js';
+import { focusableAround, moveFocus } from './focus.js';
+import { closest, elementAt, lineage } from './tree.js';
 
 const BUTTONS = { left: [0, 1], middle: [1, 4], right: [2, 2] } as const;
 
@@ -23,6 +23,14 @@ function eventInit({ x, y }: Point, more: PointerEventInit = {}): PointerEventIn
 function both(target: Element, name: string, init: PointerEventInit): void {
   target.dispatchEvent(new PointerEvent(`pointer${name}`, { button: -1, ...init }));
   target.dispatchEvent(new MouseEvent(`mouse${name}`, init));
+}
+
+/** Chrome does not run a `javascript:` link for a click from this world, so the probe sends that one from the page's. */
+export function sendClick(target: Element, init: PointerEventInit = eventInit({ x: 0, y: 0 })): void {
+  const isScript = (closest(target, 'a[href]') as HTMLAnchorElement | undefined)?.protocol === 'javascript:';
+  if (!isScript || target.dispatchEvent(new PointerEvent('genkan:click', init))) {
+    target.dispatchEvent(new PointerEvent('click', init));
+  }
 }
 
 const under = ({ x, y }: Point): Element => elementAt(x, y) ?? document.documentElement;
@@ -52,8 +60,8 @@ export class DomMouse {
 
   /** Presses a button. Says whether the page let mouse events follow, and whether it let the default happen. */
   #press(target: Element, init: PointerEventInit): { compatible: boolean; allowed: boolean } {
-    const compatible = dispatch(target, new PointerEvent('pointerdown', { ...init, detail: 0 }));
-    const allowed = compatible && dispatch(target, new MouseEvent('mousedown', init));
+    const compatible = target.dispatchEvent(new PointerEvent('pointerdown', { ...init, detail: 0 }));
+    const allowed = compatible && target.dispatchEvent(new MouseEvent('mousedown', init));
     if (allowed) moveFocus(focusableAround(target));
     return { compatible, allowed };
   }
@@ -77,7 +85,8 @@ export class DomMouse {
       this.#release(released, init, compatible);
       const around = lineage(released);
       const common = lineage(pressed).find((element) => around.includes(element));
-      if (common) dispatch(common, new PointerEvent(name === 'left' ? 'click' : 'auxclick', init));
+      if (name !== 'left') common?.dispatchEvent(new PointerEvent('auxclick', init));
+      else if (common) sendClick(common, init);
       if (detail === 2 && name === 'left') common?.dispatchEvent(new MouseEvent('dblclick', init));
     }
   }

@@ -6,34 +6,31 @@ const isFocusable = (element: Element): element is HTMLElement =>
   element.matches(FOCUSABLE) && !element.matches(':disabled,[contenteditable=false]:not([tabindex])');
 
 /**
- * Runs something that may move the focus. In a tab without the system's focus Chrome moves it silently, and pages would
- * never validate or open their lists, so the events are sent from here.
+ * Call before the focus moves, and call the result after. In a tab without the system's focus Chrome moves it silently,
+ * and pages would never validate or open their lists, so the events are sent from here.
  */
-export function announcingFocus<T>(work: () => T): T {
-  if (document.hasFocus()) return work();
-  const before = focused();
-  const result = work();
-  const after = focused();
-  if (after === before || document.hasFocus()) return result;
+export function noteFocus(): () => void {
+  const before = document.hasFocus() ? undefined : focused();
   const announce = (target: Element, types: [string, string], other: Element): void => {
     if (target === document.body) return;
     const init = { composed: true, view: window, relatedTarget: other === document.body ? null : other };
     target.dispatchEvent(new FocusEvent(types[0], init));
     target.dispatchEvent(new FocusEvent(types[1], { ...init, bubbles: true }));
   };
-  announce(before, ['blur', 'focusout'], after);
-  announce(after, ['focus', 'focusin'], before);
-  return result;
+  return () => {
+    const after = focused();
+    if (!before || after === before || document.hasFocus()) return;
+    announce(before, ['blur', 'focusout'], after);
+    announce(after, ['focus', 'focusin'], before);
+  };
 }
-
-/** Sends an event, whose handlers may move the focus. It is false if they prevented its default. */
-export const dispatch = (target: Element, event: Event): boolean => announcingFocus(() => target.dispatchEvent(event));
 
 /** Moves the focus, or with `undefined` drops it. */
 export function moveFocus(element: Element | undefined): void {
-  announcingFocus(() =>
-    element ? (element as HTMLElement).focus({ preventScroll: true }) : (focused() as HTMLElement).blur(),
-  );
+  const announce = noteFocus();
+  if (element) (element as HTMLElement).focus({ preventScroll: true });
+  else (focused() as HTMLElement).blur();
+  announce();
 }
 
 /** What pressing the mouse on an element gives the focus to. */

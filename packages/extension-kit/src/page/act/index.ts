@@ -67,7 +67,8 @@ export function createActMethods(engine: Engine) {
       }
       const current = watch;
       const ended = current.nextStep();
-      current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
+      if (action.kind !== 'click' || examined.element.matches('label,input'))
+        current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
       const takeFile = (): File => {
         const whole = new File(fileParts.splice(0), file?.name ?? '', file);
         if (whole.size !== file?.size) throw changedMeanwhile('The file changed while it was read');

@@ -21,22 +21,37 @@ export function shortTransitions(isChanged: (element: Element) => boolean): Tran
   });
 }
 
+/** Whether a transition changes a box's height, as an accordion's does. */
+export const unfolds = (transition: Transition): boolean =>
+  transition instanceof CSSTransition && /height|rows/.test(transition.transitionProperty);
+
+/** Sends an event that Chrome is keeping for the next frame, and keeps the page from getting it twice. */
+function sendEarly(target: Element, event: Event): void {
+  const drawn = new AbortController();
+  const swallow = (late: Event): void => {
+    if (late.isTrusted && late.target === target) late.stopImmediatePropagation();
+  };
+  target.getRootNode().addEventListener(event.type, swallow, { capture: true, signal: drawn.signal });
+  requestAnimationFrame(() => drawn.abort());
+  target.dispatchEvent(event);
+}
+
 /**
  * What fades in would be taken for invisible, and what fades out would cover the next target. In a background tab such
- * an animation does not even start, so it is skipped to its end rather than waited for.
+ * an animation does not even start, so it is skipped to its end rather than waited for. Chrome tells a page of that
+ * end, and of a dialog that has closed, only with a frame.
  */
-export async function skipTransitions(transitions: Transition[]): Promise<void> {
+export async function skipToEnd(transitions: Transition[], closed: HTMLDialogElement[]): Promise<void> {
   for (const transition of transitions) transition.finish();
   if (await nextFrame()) return;
-  // Pages remove a dialog when its animation has ended, which Chrome tells them only with a frame.
+  for (const dialog of closed) sendEarly(dialog, new Event('close'));
   for (const transition of transitions) {
     const { target } = transition.effect;
     if (transition instanceof CSSAnimation) {
-      target.dispatchEvent(
-        new AnimationEvent('animationend', { bubbles: true, animationName: transition.animationName }),
-      );
+      sendEarly(target, new AnimationEvent('animationend', { bubbles: true, animationName: transition.animationName }));
     } else if (transition instanceof CSSTransition) {
-      target.dispatchEvent(
+      sendEarly(
+        target,
         new TransitionEvent('transitionend', { bubbles: true, propertyName: transition.transitionProperty }),
       );
     }

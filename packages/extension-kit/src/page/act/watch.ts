@@ -3,10 +3,11 @@ import type { Engine } from '../engine.js';
 import type { Outcome } from './actions.js';
 import type { Changes } from './changes.js';
 import { watchDepartures } from './departures.js';
+import { noteFocus } from './focus.js';
 import type { Guard } from './guard.js';
 import { changedMeanwhile, NEEDS_CDP } from './refusals.js';
-import { shortTransitions, skipTransitions } from './transitions.js';
-import { nextTask } from './tree.js';
+import { shortTransitions, skipToEnd, unfolds } from './transitions.js';
+import { isWithin, nextTask } from './tree.js';
 
 /** A page that changes in every task is not waited for beyond this many. */
 const MOST_TASKS = 12;
@@ -26,20 +27,22 @@ export class Watch {
   guard: Guard | undefined;
   /** Controls whose line belongs in the reply even though no attribute of theirs changes. */
   readonly shown = new Set<Element>();
-  /** Fields whose value the reply's first line accounts for. */
+  /** Targets whose value the reply accounts for in other ways. */
   readonly covered = new Set<Element>();
   readonly #engine: Engine;
   readonly #changes: Changes;
   readonly #channel: string;
   readonly #trusted: boolean;
   readonly #ended = new AbortController();
+  readonly #toldClosed = new Set<EventTarget | null>();
   readonly #notes = new Set<string>();
   readonly #departure: () => Outcome['expects'];
   #step = new AbortController();
   #pending = { requests: 0, callbacks: 0 };
   #signals = 0;
   #hasTasks = false;
-  #openedTab = false;
+  #leavingTo: Outcome['expects'];
+  #announceFocus = (): void => {};
   #isLate = false;
   #idleTicks = 0;
   #wake: () => void = () => {};
@@ -53,7 +56,12 @@ export class Watch {
     changes.begin();
     this.#departure = watchDepartures(signal);
     addEventListener(`${channel}:signal`, (event) => this.#hear(JSON.parse((event as CustomEvent).detail)), { signal });
-    addEventListener('click', (event) => this.#holdFileChooser(event), { signal });
+    addEventListener('click', (event) => this.#noteClick(event), { signal });
+    addEventListener('invalid', (event) => this.#noteInvalid(event.target as HTMLInputElement), {
+      capture: true,
+      signal,
+    });
+    addEventListener('close', ({ target }) => this.#toldClosed.add(target), { capture: true, signal });
     const timer = setInterval(() => ++this.#idleTicks > 2 && this.end(), ABANDONED_MS);
     signal.addEventListener('abort', () => clearInterval(timer));
     tellProbe(channel, trusted ? 'listen' : 'start');
@@ -99,8 +107,10 @@ export class Watch {
       if (this.#isLate || this.isOver) return this.#outcome();
       if (!this.#isBusy()) {
         const transitions = this.#changes.count > 0 ? shortTransitions((at) => this.#changes.touches(at)) : [];
-        if (transitions.length === 0) return this.#outcome();
-        await skipTransitions(transitions);
+        const closed = this.#changes.closedDialogs.splice(0).filter((dialog) => !this.#toldClosed.has(dialog));
+        if (transitions.length + closed.length === 0) return this.#outcome();
+        for (const { effect } of transitions.filter(unfolds)) this.#changes.addContent(effect.target);
+        await skipToEnd(transitions, closed);
         continue;
       }
       await new Promise<void>((resolve) => {
@@ -140,14 +150,17 @@ export class Watch {
 
   async #outcome(): Promise<Outcome> {
     const engine = this.#engine;
-    const expects = this.#departure() ?? (this.#openedTab ? 'tab' : undefined);
+    const expects = this.#departure() ?? this.#leavingTo;
     const headline = this.verify();
     const { content, states, values, lost } = this.#changes.collect();
     const sideEffects = values.filter((field) => !this.covered.has(field));
     const controls = [...new Set([...this.shown, ...states, ...sideEffects])]
       .filter((at) => at.isConnected)
       .slice(0, STATES_SHOWN);
-    const written = content.length > 0 ? await engine.render(content) : [];
+    // What was typed into an editor is not read back to the one who typed it.
+    const editor = [...this.covered].find((element) => (element as HTMLElement).isContentEditable);
+    const news = editor ? content.filter((node) => !isWithin(node, editor)) : content;
+    const written = news.length > 0 ? await engine.render(news) : [];
     await engine.reserve(controls.length);
     const isWritten = (element: Element): boolean =>
       written.some((line) => new RegExp(`" @${engine.refOf(element)}\\b`).test(line));
@@ -157,7 +170,7 @@ export class Watch {
       ...controls.filter((element) => !isWritten(element)).map(engine.line),
       ...written.filter(Boolean),
     ];
-    if (lost && written.length === 0) lines.push('Something closed or was removed.');
+    if (lost && !editor && written.length === 0) lines.push('Something closed or was removed.');
     const quiet = lines.length === 0 && !expects && this.#changes.count + this.#signals === 0;
     return { headline, lines, expects, quiet };
   }
@@ -167,15 +180,21 @@ export class Watch {
       this.#pending = { requests: Number(signal.requests), callbacks: Number(signal.callbacks) };
       return;
     }
+    if (signal.type === 'focus') {
+      if (signal.hasMoved) this.#announceFocus();
+      else this.#announceFocus = noteFocus();
+      return;
+    }
     this.#signals++;
     this.#wake();
     if (signal.type === 'task') {
       this.#hasTasks = true;
     } else if (signal.type === 'failed') {
       this.#notes.add(`A request failed${signal.status ? ` with HTTP ${Number(signal.status)}` : ''}.`);
-    } else if (signal.type === 'popup') {
-      if (signal.opened) this.#openedTab = true;
-      else this.#notes.add(`Chrome blocked a popup. ${NEEDS_CDP}`);
+    } else if (signal.type === 'leaving') {
+      this.#leavingTo = signal.to === 'tab' ? 'tab' : 'download';
+    } else if (signal.type === 'blocked') {
+      this.#notes.add(`Chrome blocked a popup. ${NEEDS_CDP}`);
     } else if (signal.type === 'dialog') {
       this.#noteDialog(signal.kind, String(signal.message));
     }
@@ -195,9 +214,20 @@ export class Watch {
     }
   }
 
-  /** Chrome's file chooser would open on the person's screen, where the agent cannot answer it. */
-  #holdFileChooser(event: Event): void {
-    const [target] = event.composedPath();
+  /** Chrome shows why it did not send a form in a bubble that is no part of the page. */
+  #noteInvalid(field: HTMLInputElement): void {
+    if (this.#notes.size >= STATES_SHOWN) return;
+    const { describe, refOf, isSecretField } = this.#engine;
+    const reason = isSecretField(field) ? '' : `: ${JSON.stringify(field.validationMessage)}`;
+    this.#notes.add(`${describe(field)} @${refOf(field)} invalid${reason}`);
+  }
+
+  #noteClick(event: Event): void {
+    const path = event.composedPath();
+    // A javascript: link runs in a later task.
+    this.#hasTasks ||= path.some((at) => at instanceof HTMLAnchorElement && at.protocol === 'javascript:');
+    // Chrome's file chooser would open on the person's screen, where the agent cannot answer it.
+    const [target] = path;
     if (!(target instanceof HTMLInputElement) || target.type !== 'file' || event.defaultPrevented) return;
     event.preventDefault();
     this.#notes.add(`The page asks for a file: use page_upload on @${this.#engine.refOf(target)}.`);
