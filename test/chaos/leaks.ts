@@ -47,7 +47,7 @@ export async function findLeaks(world: World, atStart: string): Promise<string[]
       ),
     )),
   );
-  await world.close();
+  leaks.push(...(await world.close()));
   leaks.push(...(await expectNone('browser processes and hosts', () => membersOf(...world.groups))));
   return [...leaks, ...world.stderr.filter((text) => /Warning|Error/.test(text))];
 }

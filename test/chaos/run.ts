@@ -100,7 +100,7 @@ export async function runChaos(plan: Plan): Promise<Report> {
     await work;
     if (violations.length === 0) violations.push(...(await findLeaks(world, atStart)));
   } finally {
-    await world.close().catch((error) => violations.push(`The sandbox did not close: ${error}`));
+    violations.push(...(await world.close()));
   }
   return {
     calls: calls.length,

@@ -115,11 +115,17 @@ export class World {
     }
   }
 
-  async close(): Promise<void> {
+  /** Ends everything, and gives the sandbox's complaints instead of throwing them, which would lose the report. */
+  async close(): Promise<string[]> {
     for (const { client } of this.agents.filter(Boolean))
       if (groupOf(client.pid) === groupOf(process.pid)) kill(client.pid);
     await this.disk?.unmount();
     await this.site?.close();
-    await this.boxes[0]?.close();
+    try {
+      await this.boxes[0]?.close();
+      return [];
+    } catch (error) {
+      return [`The sandbox failed: ${error}`];
+    }
   }
 }
