@@ -36,6 +36,7 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
       <div style="position:fixed;top:0;left:0;width:100%;height:120px;background:#eee">We use cookies</div>
       <p style="margin-top:150px"><button id=off disabled>Off</button><button id=aria aria-disabled=true>Aria</button>
       <button id=gone>Gone</button><button id=hid hidden>Hidden</button><input id=fixed readonly>`);
+    expect(await refused('page_click', { ref: await ref('button "Off"') })).toMatch(/disabled/);
     const gone = await ref('button "Gone"');
     await page('$("#gone").remove()');
     expect(await refused('page_click', { selector: '#under' })).toMatch(/^NOT_ACTIONABLE.*covered by.*cookies" @\d+/);

@@ -89,10 +89,10 @@ test('a form that is pointed elsewhere while the person decides is not sent', as
 });
 
 test('a password is in no reply and cannot be copied out, and a paste is confirmed on a trusted site', async () => {
-  await open(`<input id=pw type=password oninput="out.textContent = 'You typed ' + value"><p id=out></p><input id=note>
+  await open(`<input id=pw aria-label=Word type=password oninput="out.textContent = 'You typed ' + value"><p id=out></p><input id=note>
     <button onclick="pw.type = 'text'">Show</button>`);
   const replies = [
-    await ok('page_fill', { selector: '#pw', value: 'correct horse 9' }),
+    await ok('page_fill', { ref: await actor.ref('textbox "Word"'), value: 'correct horse 9' }),
     await ok('page_click', { selector: 'button' }),
     await ok('page_press', { selector: '#pw', keys: 'Backspace' }),
     await refused('page_press', { selector: '#pw', keys: 'ctrl+a ctrl+c' }),

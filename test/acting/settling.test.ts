@@ -28,7 +28,7 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     expect(await click('#f')).toBe('Clicked.\nOrder saved');
     expect(await click('#x')).toBe('Clicked.\nSent');
     expect(await click('#bad')).toContain('HTTP 404');
-    expect(await page('[fetch, setTimeout].map((f) => /^function \\w+\\(/.test(f))')).toEqual([true, true]);
+    await expect.poll(() => page('[fetch, setTimeout].map((f) => /^function \\w+\\(/.test(f))')).toEqual([true, true]);
   });
 
   test('it carries what a debounce, a frame callback or a fade shows, with refs', async () => {

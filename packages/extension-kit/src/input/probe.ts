@@ -10,7 +10,7 @@ export type ProbeSignal =
   | { type: 'dialog'; kind: string; message: string };
 
 /** `start` counts whatever the page does next; `listen` counts only what it does for an event. */
-export type ProbeCommand = 'ping' | 'start' | 'listen' | 'poll' | 'stop';
+export type ProbeCommand = 'start' | 'listen' | 'poll' | 'stop';
 
 /**
  * Runs in the page's own world, the only place from which the requests and timers that an action starts can be seen in
@@ -218,9 +218,8 @@ export function installProbe(channel: string, expectedOrigin: string): void {
 
   addEventListener(channel, (event) => {
     const command = (event as CustomEvent<ProbeCommand>).detail;
-    event.preventDefault();
     if (command === 'poll') poll();
-    else if (command !== 'ping') stop();
+    else stop();
     if (command === 'start' || command === 'listen') start();
     if (command === 'start') cause = 0;
   });

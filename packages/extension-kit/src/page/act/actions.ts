@@ -1,4 +1,4 @@
-import type { Click, Point } from '../../input/gesture.js';
+import type { Click, Gesture, Point } from '../../input/gesture.js';
 import type { Chord } from '../../input/keys.js';
 
 export type Direction = 'up' | 'down' | 'left' | 'right';
@@ -39,10 +39,13 @@ export interface Finding {
   /** Setting it is a choice that pages act on at once: a checkbox, a radio button or a list. */
   chooses?: boolean;
   secret?: boolean;
-  /** The channel on which this document still needs a probe. */
-  probe?: string | undefined;
   /** A select that is not the browser's own, and whether its list is showing. */
   custom?: 'open' | 'closed' | undefined;
+}
+
+/** A step that the page has begun. With a `gesture`, the worker is to send that as trusted input. */
+export interface Begun extends Pick<Finding, 'hasFrames' | 'focusOnly' | 'secret'> {
+  gesture?: Gesture | undefined;
 }
 
 /** How an action ended, once the page has settled. */

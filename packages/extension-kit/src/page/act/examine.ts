@@ -59,7 +59,7 @@ function targetOf(engine: Engine, action: Action): Element {
   if (action.kind === 'option') return customOption(engine, element, action.label);
   if (action.kind === 'upload') return uploadTarget(element);
   // Keys for a wrapper go to whatever inside it has the focus, and that is what the person must be shown.
-  return action.kind === 'press' && !isFrame(element) && isWithin(focused(), element) ? focused() : element;
+  return action.kind === 'press' && isWithin(focused(), element) ? focused() : element;
 }
 
 function checkValue(field: Element, value: string): void {
@@ -136,6 +136,9 @@ function particulars(engine: Engine, action: Action, element: Element, hit: Elem
 export function examine(engine: Engine, action: Action, onFound?: (element: Element) => void): Examined {
   const element = targetOf(engine, action);
   onFound?.(element);
+  if (isFrame(element) && action.ref !== undefined && action.kind !== 'scroll' && action.kind !== 'press') {
+    throw notActionable('That is a frame.', 'Give the ref of something inside it.');
+  }
   const ref = engine.refOf(element);
   const isPage = element === document.body || element === document.documentElement;
   const own = isPage ? 'the page' : engine.describe(element);

@@ -1,8 +1,7 @@
 import { fromBase64 } from '../../input/base64.js';
-import type { Gesture, Point } from '../../input/gesture.js';
-import { randomToken } from '../connection.js';
+import type { Point } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
-import type { Action, Finding, Outcome } from './actions.js';
+import type { Action, Begun, Finding, Outcome } from './actions.js';
 import { aimThrough } from './aim.js';
 import { Changes } from './changes.js';
 import { domInput } from './dom-input.js';
@@ -13,13 +12,16 @@ import { changedMeanwhile } from './refusals.js';
 import { noteScroll } from './scroll.js';
 import { prepare } from './steps.js';
 import { nextFrame } from './tree.js';
-import { tellProbe, Watch } from './watch.js';
+import { Watch } from './watch.js';
 
 /** One step of an action. */
 export interface ActParams {
   action: Action;
-  /** What the gate approved. A later step of the same call has none. */
+  isFirst: boolean;
+  /** What the gate was shown, if it depended on the target. */
   binding?: string | undefined;
+  /** Where this document's probe listens. */
+  channel: string;
   /** Whether the worker will send the gesture as trusted input. */
   trusted: boolean;
   file?: { name: string; type: string; size: number } | undefined;
@@ -27,7 +29,6 @@ export interface ActParams {
 
 /** The engine's methods that act on a document. */
 export function createActMethods(engine: Engine) {
-  const channel = `genkan-${randomToken()}`;
   const changes = new Changes();
   const mouse = new DomMouse();
   let watch: Watch | undefined;
@@ -44,27 +45,27 @@ export function createActMethods(engine: Engine) {
     inspect({ action }: { action: Action }): Finding {
       let scroll: ReturnType<typeof noteScroll> | undefined;
       try {
-        const { finding } = examine(engine, action, (element) => {
+        return examine(engine, action, (element) => {
           scroll = noteScroll(element);
-        });
-        return { ...finding, probe: tellProbe(channel, 'ping') ? undefined : channel };
+        }).finding;
       } finally {
         scroll?.undo();
       }
     },
 
     /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
-    async act({ action, binding, trusted, file }: ActParams, signal: AbortSignal): Promise<Gesture | null> {
+    async act({ action, isFirst, binding, channel, trusted, file }: ActParams, signal: AbortSignal): Promise<Begun> {
       let scroll: ReturnType<typeof noteScroll> | undefined;
       const examined = examine(engine, action, (element) => {
         scroll = noteScroll(element);
       });
       if (examined.finding.frame) throw changedMeanwhile('The input would have gone into another frame');
       if (binding !== undefined && binding !== examined.finding.binding) throw changedMeanwhile('The target changed');
-      if (binding !== undefined || !watch) {
+      if (isFirst || !watch) {
         watch?.end();
         watch = new Watch(engine, changes, channel, trusted && action.kind !== 'scroll');
       }
+      afterGesture = undefined;
       const current = watch;
       const ended = current.nextStep();
       if (action.kind !== 'click' || examined.element.matches('label,input'))
@@ -80,12 +81,12 @@ export function createActMethods(engine: Engine) {
       current.verify = verify;
       afterGesture = after;
 
-      const { hasFrames } = examined.finding;
+      const { hasFrames, focusOnly, secret } = examined.finding;
       // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
       const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
       if (gesture && trusted && !staysHere) {
         current.guard = guardInput(gesture, reaches, ended);
-        return gesture;
+        return { gesture, hasFrames, focusOnly, secret };
       }
       const pause = async (): Promise<void> => {
         await nextFrame();
@@ -94,7 +95,7 @@ export function createActMethods(engine: Engine) {
       const performed = gesture && domInput(mouse, reaches, pause).perform(gesture);
       scroll?.announce();
       await performed;
-      return null;
+      return { hasFrames, focusOnly, secret };
     },
 
     /** Whether trusted input has moved the pointer over the target. */

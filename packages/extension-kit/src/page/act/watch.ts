@@ -16,9 +16,8 @@ const MESSAGE_CHARS = 5000;
 /** A watch that the worker has left, as it must at a dialog, ends itself after two of these. */
 const ABANDONED_MS = 5000;
 
-/** Sends the probe a command. It is false if this document has no probe. */
-export const tellProbe = (channel: string, command: ProbeCommand): boolean =>
-  !dispatchEvent(new CustomEvent(channel, { detail: command, cancelable: true }));
+const tellProbe = (channel: string, command: ProbeCommand): void =>
+  void dispatchEvent(new CustomEvent(channel, { detail: command }));
 
 /** Follows a document from just before an action until the worker has its reply. */
 export class Watch {

@@ -2,11 +2,12 @@ import { browserTool, webOrigin } from '@genkan/core';
 import { implement, type Tool } from '../../gate/tool.js';
 import type { Click } from '../../input/gesture.js';
 import { parseModifiers } from '../../input/keys.js';
+import type { Action } from '../../page/act/actions.js';
 import { navigate, openTab } from '../../tabs/navigate.js';
 import { clickEffect } from './effects.js';
 import { ACTING_NEEDS } from './needs.js';
 import { perform } from './perform.js';
-import { intentOf, isMac, type Plan, planAction } from './target.js';
+import { intentOf, isMac, type Plan, planAction, trustedIntent } from './target.js';
 
 /** A click, which may have become the following of a link. */
 interface ClickPlan extends Plan {
@@ -31,7 +32,10 @@ export const pageClick: Tool = implement<typeof definition.input, typeof definit
       const { x, y, button = 'left', count = 1, modifiers = [] } = context.input;
       const click: Click = { button, count, modifiers: parseModifiers(modifiers, isMac()) };
       const point = x === undefined || y === undefined ? undefined : { x, y };
-      const plan = await planAction(context, context.input, { kind: 'click', point, ...click });
+      const action: Action = { kind: 'click', point, ...click };
+      const trusted = button !== 'middle' && trustedIntent(context, context.input, action);
+      if (trusted) return trusted;
+      const plan = await planAction(context, context.input, action);
       const effect = clickEffect(click, plan.finding, context.levelOf(plan.frame.origin));
       const { link } = plan.finding;
       if (effect !== 'read' || !link) return intentOf(plan, { effect, text: link?.url });

@@ -2,6 +2,7 @@ import { browserTool, GenkanError } from '@genkan/core';
 import { type Dialog, debuggerService } from '../../debugger/debugger.js';
 import { type Frame, pagesService, topFrame } from '../../frames/index.js';
 import { implement, type Tool, type ToolContext } from '../../gate/tool.js';
+import { actedDocument } from './documents.js';
 import { ACTING_NEEDS } from './needs.js';
 import { Settling } from './settling.js';
 
@@ -23,7 +24,7 @@ async function aftermath(context: ToolContext, settling: Settling, headline: str
   try {
     if (dialog.type !== 'beforeunload') frame = topFrame(await kit.use(pagesService).open(tab, signal, session));
     const outcome = frame && (await settling.settle(frame));
-    frame?.link.call('endAct', {}).answer.catch(() => {});
+    if (frame) actedDocument(kit, frame).release();
     return await settling.reply(headline, frame, outcome === 'unreached' ? undefined : outcome);
   } catch (thrown) {
     const { code, message, hint } = GenkanError.wrap(thrown);

@@ -5,9 +5,9 @@ import type { Frame } from '../../frames/index.js';
 import { watched } from '../../frames/watchdog.js';
 import type { Gesture } from '../../input/gesture.js';
 import { trustedInput } from '../../input/trusted-input.js';
-import type { Outcome } from '../../page/act/actions.js';
+import type { Begun, Outcome } from '../../page/act/actions.js';
 import type { Settling } from './settling.js';
-import { inTopViewport, isMac, type Plan } from './target.js';
+import { inTopViewport, isMac } from './target.js';
 
 /** After a scroll, Chrome routes input by the old layout for a frame or two. */
 const HOVER_ATTEMPTS = 12;
@@ -26,30 +26,34 @@ async function sendGesture(cdp: Cdp, frame: Frame, gesture: Gesture, isWary: boo
   const send = (what: Gesture): Promise<void> => unlessBlocked(frame, () => input.perform(what));
   if (!isWary || !('point' in gesture)) return send(gesture);
   // A press that strays into another frame cannot be stopped there, so the pointer must be seen to arrive first.
-  for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
-    const point = await inTopViewport(frame, gesture.point);
-    await send({ kind: 'move', point });
-    if (!(await frame.call('isHovered', {}))) continue;
-    if (gesture.kind === 'drag') return send({ ...gesture, point, to: await inTopViewport(frame, gesture.to, true) });
-    return gesture.kind === 'move' ? undefined : send({ ...gesture, point });
-  }
-  throw new GenkanError('NOT_ACTIONABLE', 'Something else lies under the pointer.', 'Take a new snapshot.');
+  const arriveAndSend = async (): Promise<void> => {
+    for (let attempt = 0; attempt < HOVER_ATTEMPTS; attempt++) {
+      const point = await inTopViewport(frame, gesture.point);
+      await send({ kind: 'move', point });
+      if (!(await frame.call('isHovered', {}))) continue;
+      if (gesture.kind === 'drag') return send({ ...gesture, point, to: await inTopViewport(frame, gesture.to, true) });
+      return gesture.kind === 'move' ? undefined : send({ ...gesture, point });
+    }
+    throw new GenkanError('NOT_ACTIONABLE', 'Something else lies under the pointer.', 'Take a new snapshot.');
+  };
+  // A hover or a drag has frames drawn for its whole length already.
+  return gesture.kind === 'click' ? whileDrawing(cdp, arriveAndSend) : arriveAndSend();
 }
 
 /** Sends a step's gesture, if the page has left it to trusted input, and waits for the page to settle. */
 export async function finishStep(
   settling: Settling,
-  { frame, finding }: Plan,
+  frame: Frame,
   cdp: Cdp | undefined,
-  gesture: Gesture | null,
+  { gesture, hasFrames }: Begun,
 ): Promise<Outcome | undefined> {
-  if (cdp && gesture) await sendGesture(cdp, frame, gesture, finding.hasFrames).catch(unlessDetached);
-  let outcome = await settling.settle(frame);
+  const attempt = async (isWary: boolean): ReturnType<Settling['settle']> => {
+    if (cdp && gesture) await sendGesture(cdp, frame, gesture, isWary).catch(unlessDetached);
+    return settling.settle(frame);
+  };
+  let outcome = await attempt(hasFrames);
   // Chrome drops the pointer's input until a new page has been drawn. The page saw none of it, so it is sent again.
-  if (outcome === 'unreached' && cdp && gesture && 'point' in gesture && !finding.hasFrames) {
-    await whileDrawing(cdp, () => sendGesture(cdp, frame, gesture, true));
-    outcome = await settling.settle(frame);
-  }
+  if (outcome === 'unreached' && gesture && 'point' in gesture && !hasFrames) outcome = await attempt(true);
   if (outcome !== 'unreached') return outcome;
   throw new GenkanError('NOT_ACTIONABLE', 'The input was not seen to reach the target.', 'Look before you try again.');
 }

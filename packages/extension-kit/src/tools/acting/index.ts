@@ -9,7 +9,7 @@ import { pageHandleDialog } from './dialog.js';
 import { pressEffect } from './effects.js';
 import { ACTING_NEEDS } from './needs.js';
 import { perform } from './perform.js';
-import { intentOf, isMac, type Plan, planAction } from './target.js';
+import { intentOf, isMac, type Plan, planAction, trustedIntent } from './target.js';
 import { pageUpload } from './upload.js';
 
 /** A tool whose inspection says all that there is to do. */
@@ -22,6 +22,8 @@ function acting<Input extends z.ZodObject>(
 
 const pageFill = acting(browserTool('page_fill'), async (context) => {
   const { value } = context.input;
+  const trusted = trustedIntent(context, context.input, { kind: 'fill', value });
+  if (trusted) return trusted;
   const plan = await planAction(context, context.input, { kind: 'fill', value });
   const { secret, chooses } = plan.finding;
   if (secret) context.kit.keepSecret(value);

@@ -3,11 +3,10 @@ import { type Cdp, debuggerService, isAttachRefusal } from '../../debugger/debug
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, PageGone, topFrame } from '../../frames/index.js';
 import type { ToolContext } from '../../gate/tool.js';
-import { installProbe } from '../../input/probe.js';
 import type { Action, Outcome } from '../../page/act/actions.js';
 import type { ActParams } from '../../page/act/index.js';
-import { createQueue } from '../../tabs/queue.js';
-import { finishStep, unlessBlocked } from './gestures.js';
+import { actedDocument } from './documents.js';
+import { finishStep } from './gestures.js';
 import { Settling } from './settling.js';
 import type { Plan } from './target.js';
 
@@ -30,22 +29,6 @@ export interface Extras {
   before?(): Promise<void>;
 }
 
-/** The pipeline lets hovers and scrolls overlap other calls, but a document follows one action at a time. */
-const turnsService = (): WeakMap<object, ReturnType<typeof createQueue>> => new WeakMap();
-
-async function ensureProbe({ frame, finding }: Plan): Promise<void> {
-  if (!finding.probe) return;
-  const target = { tabId: frame.tabId, documentIds: [frame.documentId] };
-  const args: [string, string] = [finding.probe, frame.origin];
-  const inject = (): Promise<unknown> =>
-    chrome.scripting
-      .executeScript({ target, world: 'MAIN', func: installProbe, args, injectImmediately: true })
-      .catch(() => {
-        throw new PageGone();
-      });
-  await unlessBlocked(frame, inject);
-}
-
 /** Hears of a dialog from the page itself, since without the debugger Chrome does not tell its text. */
 function listenForDialog({ documentId }: Frame): { text(): string | undefined; stop(): void } {
   let text: string | undefined;
@@ -62,8 +45,9 @@ function quietNote(kind: Action['kind'], trusted: boolean): string {
 }
 
 async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: Cdp | undefined): Promise<string> {
-  const { frame, action, finding, steps = [] } = plan;
-  const { file } = extras;
+  const { frame, action, steps = [] } = plan;
+  const document = actedDocument(context.kit, frame);
+  const common = { channel: document.channel, trusted: !!cdp, file: extras.file };
   const settling = new Settling(context);
   const dialog = cdp ? undefined : listenForDialog(frame);
   let isSuspended = false;
@@ -72,16 +56,20 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
     done <= steps.length ? ` It stopped after step ${done} of ${steps.length + 1}.` : '';
   try {
     let outcome: Outcome | undefined;
+    let onlyFocused: boolean | undefined;
     for (const step of [action, ...steps]) {
-      const binding = done === 0 ? finding.binding : undefined;
+      const isFirst = done === 0;
+      const binding = isFirst ? plan.finding?.binding : undefined;
       if (!frame.link.isOpen) throw new PageGone();
       done++;
-      const gesture = await frame.call('act', { action: step, binding, trusted: !!cdp, file });
-      outcome = await finishStep(settling, plan, cdp, gesture);
+      const begun = await frame.call('act', { ...common, action: step, isFirst, binding });
+      if (begun.secret && step.kind === 'fill') context.kit.keepSecret(step.value);
+      onlyFocused = begun.focusOnly;
+      outcome = await finishStep(settling, frame, cdp, begun);
       if (!outcome || outcome.expects === 'navigation') break;
     }
     const headline = outcome?.headline ?? HEADLINES[action.kind];
-    const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !finding.focusOnly;
+    const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !onlyFocused;
     const first = headline + (isQuiet ? quietNote(action.kind, !!cdp) : '') + unfinished();
     return await settling.reply(first, frame, outcome);
   } catch (thrown) {
@@ -101,17 +89,12 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
   } finally {
     settling.stop();
     dialog?.stop();
-    // Sent past the call's signal, because a cancelled action must be cleared away too.
-    if (!isSuspended) frame.link.call('endAct', {}).answer.catch(() => {});
+    if (!isSuspended) document.release();
   }
 }
 
 /** Chrome delivers scroll events, and moves that no press follows, only with a frame. */
-const needsFrames = ({ action: { kind }, finding }: Plan): boolean =>
-  kind === 'scroll' ||
-  kind === 'hover' ||
-  kind === 'drag' ||
-  (finding.hasFrames && finding.point !== undefined && kind !== 'fill');
+const needsFrames = ({ kind }: Action): boolean => kind === 'scroll' || kind === 'hover' || kind === 'drag';
 
 /** Once another extension has put a frame in the page, Chrome refuses the first command of an attachment that it keeps. */
 const isCommandRefusal = (error: unknown): boolean =>
@@ -119,11 +102,11 @@ const isCommandRefusal = (error: unknown): boolean =>
 
 async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Promise<string> {
   const { kit, session, tab, signal } = context;
-  const ready = Promise.all([ensureProbe(plan), extras.before?.()]);
+  const ready = Promise.all([actedDocument(kit, plan.frame).prepare(plan.frame), extras.before?.()]);
   const run = async (cdp?: Cdp): Promise<string> => {
     await ready;
     const work = (): Promise<string> => runSteps(context, plan, extras, cdp);
-    return cdp && needsFrames(plan) ? whileDrawing(cdp, work) : work();
+    return cdp && needsFrames(plan.action) ? whileDrawing(cdp, work) : work();
   };
   // Scrolling needs no input, so it does not put the debugging bar on one of the person's tabs.
   if (!kit.policy().cdpMode || (plan.action.kind === 'scroll' && !tab.owned)) return run();
@@ -132,15 +115,13 @@ async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Prom
     return await kit.use(debuggerService).use(session, tab, run, signal);
   } catch (error) {
     if (!isAttachRefusal(error) && !isCommandRefusal(error)) throw error;
+    await actedDocument(kit, plan.frame).prepare(plan.frame);
     return `${await run()}\nChrome refused the debugger on this tab, so DOM events were used.`;
   }
 }
 
 /** Carries out a plan on the best back end that is allowed, waits for the page to settle, and gives the reply. */
 export async function perform(context: ToolContext & { plan: Plan }, extras: Extras = {}): Promise<{ text: string }> {
-  const turns = context.kit.use(turnsService);
-  const { link } = topFrame(context.page);
-  const inTurn = turns.get(link) ?? createQueue();
-  turns.set(link, inTurn);
+  const { inTurn } = actedDocument(context.kit, topFrame(context.page));
   return { text: await inTurn(() => onBackEnd(context, context.plan, extras)) };
 }

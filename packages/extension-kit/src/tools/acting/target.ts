@@ -4,14 +4,17 @@ import type { Intent, ToolContext } from '../../gate/tool.js';
 import type { Point } from '../../input/gesture.js';
 import type { Action, Finding } from '../../page/act/actions.js';
 
-/** An action whose target has been found and checked. */
+/** An action, and the document that it is for. */
 export interface Plan {
   frame: Frame;
   action: Action;
-  finding: Finding;
+  /** Absent where the gate does not depend on the target, which is then checked once, as it is acted on. */
+  finding?: Finding;
   /** What follows in the same document, each step once the page has settled. */
   steps?: readonly Action[];
 }
+
+type Inspected = Plan & { finding: Finding };
 
 export const isMac = (): boolean => navigator.userAgent.includes('Macintosh');
 
@@ -22,7 +25,7 @@ export async function inTopViewport(frame: Frame, point: Point, look = false): P
   return inTopViewport(host.frame, await host.frame.call('through', { ref: host.ref, point, look }), look);
 }
 
-async function inspectIn(frame: Frame, action: Action): Promise<Plan> {
+async function inspectIn(frame: Frame, action: Action): Promise<Inspected> {
   const finding = await frame.call('inspect', { action });
   if (!finding.frame) {
     if (finding.point) await inTopViewport(frame, finding.point, true);
@@ -37,19 +40,32 @@ async function inspectIn(frame: Frame, action: Action): Promise<Plan> {
     );
   }
   if (action.kind === 'click') return inspectIn(child, { ...action, ref: undefined, point: finding.frame.point });
-  if (action.kind === 'press') return inspectIn(child, { ...action, ref: undefined });
-  throw new GenkanError('NOT_ACTIONABLE', 'That is a frame.', 'Give the ref of something inside it.');
+  return inspectIn(child, { ...action, ref: undefined });
 }
 
 /** Finds the document and the element that an action would land on, following a point or the focus into frames. */
-export async function planAction({ page }: ToolContext, { ref, selector }: Target, action: Action): Promise<Plan> {
+export async function planAction({ page }: ToolContext, { ref, selector }: Target, action: Action): Promise<Inspected> {
   if (ref === undefined && selector === undefined) return inspectIn(topFrame(page), action);
   const found = await locate(page, { ref, selector });
   return inspectIn(found.frame, { ...action, ref: found.ref });
 }
 
+/**
+ * In the session's own tab on a trusted site, nobody is asked about a click or a fill, whatever its target is. So the gate
+ * is told the worst that it could be, which saves a round trip to the page. The caller rules out a paste.
+ */
+export function trustedIntent(
+  { page, tab, levelOf }: ToolContext,
+  { ref }: Target,
+  action: Action,
+): Intent<Plan> | undefined {
+  const frame = topFrame(page);
+  const isFree = tab.owned && levelOf(frame.origin) === 'act' && ref !== undefined && frame.link.holds(ref);
+  return isFree ? { effect: 'commit', plan: { frame, action: { ...action, ref } } } : undefined;
+}
+
 /** What the gate is told about a plan. */
-export function intentOf(plan: Plan, more: Intent<never> = {}): Intent<Plan> {
+export function intentOf(plan: Inspected, more: Intent<never> = {}): Intent<Plan> {
   const { frame, finding } = plan;
   return { origin: frame.origin, target: finding.target, binding: frame.nonce + finding.binding, ...more, plan };
 }
