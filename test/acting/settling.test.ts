@@ -49,6 +49,7 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
   });
 
   test('it carries what Chrome itself does: validation, a closing dialog, a script link, a saved blob', async () => {
+    actor.tabId = 0; // Without a real click, Chrome allows a tab one download.
     await open(`<p id=out></p><form><input aria-label=Name required><button id=send>Send</button></form>
       <dialog id=d onclose="log(returnValue); out.textContent = 'Closed'"><form method=dialog><button id=ok value=yes>OK</button></form></dialog>
       <a href="javascript:void (out.textContent = 'Posted back')">Next</a>
@@ -85,6 +86,7 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
   });
 
   test('a navigation, a route change and a download are reported', async () => {
+    actor.tabId = 0;
     await open(`<button id=route onclick="history.pushState(0, '', '/cart')">Cart</button><a href=/report.csv>Report</a>
       <form action=/next><input name=q></form>`);
     expect(await click('#route')).toContain(`Now at ${actor.site.url('/cart')}`);

@@ -75,7 +75,10 @@ export class Settling {
     if (isGone && frame.frameId !== 0) lines.push('The frame has loaded another page; take a snapshot.');
     if (!wasReported && expects === 'tab')
       lines.push('No tab opened: Chrome allows a popup only for real input (cdpMode).');
-    if (!wasReported && expects === 'download') lines.push('The page asked for a download, and Chrome began none.');
+    const isAborted = watch.progress.outcome?.type === 'aborted' && lines.length === 1;
+    if (isAborted || (!wasReported && expects === 'download')) {
+      lines.push('No page or download came of it. Chrome may be asking the person whether to allow more downloads.');
+    }
     const { part, next } = partOf(maskText(outcome?.lines.join('\n') ?? '', kit.secrets()), 0, CHANGE_TOKENS);
     if (part) lines.push(part);
     if (next !== undefined) lines.push('More changed; take a snapshot.');

@@ -41,10 +41,12 @@ export const pageUpload: Tool = implement<typeof definition.input, typeof defini
     if (source.size > LIMITS.uploadBytes) {
       throw new GenkanError('TOO_LARGE', `The file has more than ${LIMITS.uploadBytes} bytes.`, 'Use user_ask.');
     }
+    const parts = Math.max(Math.ceil(source.size / LIMITS.uploadChunkBytes), 1);
     async function before(): Promise<void> {
-      for (let index = 0; index === 0 || index * LIMITS.uploadChunkBytes < (source?.size ?? 0); index++) {
-        const data = await readPart(context, picked, index * LIMITS.uploadChunkBytes);
-        await plan.frame.call('filePart', { data, index });
+      let data = await readPart(context, picked, 0);
+      for (let index = 0; index < parts; index++) {
+        const next = index + 1 < parts ? readPart(context, picked, (index + 1) * LIMITS.uploadChunkBytes) : '';
+        [data] = await Promise.all([next, plan.frame.call('filePart', { data, index })]);
       }
     }
     return perform(context, {
