@@ -116,6 +116,15 @@ test('a content script gains nothing from the router', async () => {
   expect((await world.box.view()).sites).toContainEqual({ origin: shop.origin, level: 'read' });
 });
 
+test('a grant that is accepted in its prompt takes effect, and is recorded as accepted', async () => {
+  answer('allow');
+  await world.box.grant({ type: 'policy_set', patch: { confirmGraceMs: 90_000 } });
+  const lastRecord = async () => (await world.box.request('ring_read', {})).at(-1);
+  await expect.poll(kinds, { timeout: 10_000 }).toEqual(['policy']);
+  await expect.poll(lastRecord, { timeout: 10_000 }).toMatchObject({ kind: 'prompt_answered', outcome: 'allow' });
+  expect((await world.box.view()).policy.confirmGraceMs).toBe(90_000);
+});
+
 test('a relaxation made elsewhere waits for the person in this browser', async () => {
   const shop = await world.enter('ask');
   await world.box.grant({ type: 'policy_set', patch: { confirmHighRiskClick: false } });

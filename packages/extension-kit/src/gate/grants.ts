@@ -29,7 +29,7 @@ interface Parts {
 export class GrantDesk {
   readonly #parts: Parts;
   #exchange: { requestId: string; act: PresenceAct } | undefined;
-  #proving = 0;
+  #underWay = 0;
   #offered: string | undefined;
 
   constructor(parts: Parts) {
@@ -49,8 +49,8 @@ export class GrantDesk {
 
   /** Keeps one prompt open for whatever is pending, unless the person has declined exactly that. */
   offerPending(): void {
-    // A grant that is being proved here is pushed before its answer arrives, and must not be asked about twice.
-    if (this.#proving > 0) return;
+    // A grant that is being made here changes what is pending before it ends, which must not open or close a prompt.
+    if (this.#underWay > 0) return;
     const { store, prompts } = this.#parts;
     const { pending } = this;
     const grants =
@@ -65,10 +65,10 @@ export class GrantDesk {
       key: `grants ${grants.digest}`,
       owner: OWNER,
       view: { kind: 'policy', choices: ['allow', 'deny', 'stop'], steps: [], grants, permissions: grants.permissions },
-      apply: () => this.acceptPending(grants.digest),
+      apply: () => this.#granting(() => this.acceptPending(grants.digest)),
     });
     void prompt.answer.then(({ choice }) =>
-      choice === 'deny' ? store.update({ declined: grants.digest }) : undefined,
+      choice === 'deny' ? store.update({ declined: grants.digest }) : this.offerPending(),
     );
   }
 
@@ -115,18 +115,23 @@ export class GrantDesk {
       throw new GenkanError('USER_DENIED', 'This answer belongs to no open request.', 'Try again.');
     }
     this.#exchange = undefined;
-    this.#proving++;
-    try {
-      const { control } = this.#parts;
+    return this.#granting(async () => {
+      const { control, store } = this.#parts;
       const outcome = await (assertion
         ? control('presence_assert', { requestId, assertion: { ...assertion } })
         : control('presence_confirm', { requestId }));
-      this.#parts.store.note({ kind: act.type, outcome: 'ok', auth: outcome.auth });
+      store.note({ kind: act.type, outcome: 'ok', auth: outcome.auth });
       await this.#applyProved(act, outcome);
       return outcome;
+    }).finally(() => this.offerPending());
+  }
+
+  async #granting<T>(grant: () => Promise<T>): Promise<T> {
+    this.#underWay++;
+    try {
+      return await grant();
     } finally {
-      this.#proving--;
-      this.offerPending();
+      this.#underWay--;
     }
   }
 
