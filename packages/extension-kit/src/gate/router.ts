@@ -32,6 +32,11 @@ export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): 
   let scheduled = false;
   let publishedAt = -VIEW_GAP_MS;
 
+  const send = (view: View): void => {
+    publishedAt = performance.now();
+    for (const port of ports) port.postMessage(view);
+  };
+
   const publish = (): void => {
     if (scheduled || ports.size === 0) return;
     scheduled = true;
@@ -39,9 +44,7 @@ export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): 
       async () => {
         const { view } = await ready;
         scheduled = false;
-        publishedAt = performance.now();
-        const current = view();
-        for (const port of ports) port.postMessage(current);
+        send(view());
       },
       publishedAt + VIEW_GAP_MS - performance.now(),
     );
@@ -50,10 +53,15 @@ export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): 
   const answer = async (name: string, params: unknown, sender: Sender): Promise<unknown> => {
     if (!isOwnScreen(sender, chrome.runtime.id))
       throw new GenkanError('USER_DENIED', "Only the extension's own pages may ask this.", '');
-    const { handlers } = await ready;
+    const { handlers, view } = await ready;
     if (!Object.hasOwn(handlers, name))
       throw new GenkanError('INVALID_ARGUMENT', 'There is no such request.', 'Reload this page.');
-    return handlers[name as keyof ScreenHandlers](params as never, sender);
+    try {
+      return await handlers[name as keyof ScreenHandlers](params as never, sender);
+    } finally {
+      // Ahead of the reply, or the screen would show the state from before its own change for a moment.
+      send(view());
+    }
   };
 
   chrome.runtime.onConnect.addListener((port) => {
@@ -67,12 +75,10 @@ export function routeScreens(ready: Promise<{ handlers: ScreenHandlers; view(): 
   chrome.runtime.onMessage.addListener(
     (message: { screen?: unknown; params?: unknown } | null, sender, reply: (reply: ScreenReply<unknown>) => void) => {
       if (typeof message?.screen !== 'string') return false;
-      answer(message.screen, message.params ?? {}, sender)
-        .then(
-          (value) => reply({ value: value ?? null }),
-          (error: unknown) => reply({ error: GenkanError.wrap(error).toJSON() }),
-        )
-        .finally(publish);
+      answer(message.screen, message.params ?? {}, sender).then(
+        (value) => reply({ value: value ?? null }),
+        (error: unknown) => reply({ error: GenkanError.wrap(error).toJSON() }),
+      );
       return true;
     },
   );

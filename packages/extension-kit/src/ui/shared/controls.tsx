@@ -92,6 +92,7 @@ export function Levels({ origin, level, task }: { origin: string; level: SiteLev
           data-action={`level-${option}`}
           title={t(LEVEL_DETAILS[option])}
           aria-pressed={option === level}
+          aria-disabled={task.busy}
           onClick={() => task.busy || option === level || task.run(() => setLevel(origin, option))}
         >
           {t(LEVELS[option])}
