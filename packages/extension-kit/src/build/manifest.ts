@@ -32,7 +32,7 @@ export function buildManifest(options: ManifestOptions): chrome.runtime.Manifest
     version,
     description,
     key,
-    minimum_chrome_version: '135',
+    minimum_chrome_version: '140',
     default_locale: 'en',
     icons: ICONS,
     background: { service_worker: WORKER_FILE, type: 'module' },
