@@ -1,6 +1,9 @@
 import { GenkanError } from '@genkan/core';
 import { type FromEngine, type Lease, PageGone, type ToEngine } from '../page/protocol.js';
 
+/** Leased unasked, so that the first snapshot of a small page does not have to wait for refs. */
+const FIRST_REFS = 48;
+
 /** Where a document is, as Chrome reports it. None of this comes from the page. */
 export interface Address {
   readonly tabId: number;
@@ -45,6 +48,7 @@ export class Link {
     this.#port = port;
     this.#hooks = hooks;
     this.#onClose = onClose;
+    this.#lease(FIRST_REFS).catch(() => this.close());
     port.onMessage.addListener((message: FromEngine) => this.#receive(message));
     port.onDisconnect.addListener(() => {
       // Chrome reports a move into the back/forward cache as an error.

@@ -3,6 +3,7 @@ import type { Kit, Session } from '../kit.js';
 import { createBlock } from './block.js';
 import { browsingWindow, createFocusKeeper } from './focus.js';
 import { isInGroup, joinGroup, type Ownership } from './groups.js';
+import { createTabLookup } from './lookup.js';
 import { createQueue } from './queue.js';
 
 /** A tab that a session may use. */
@@ -102,6 +103,7 @@ export function tabsService(kit: Kit): Tabs {
   const lent = new Map<number, number>();
   const listeners: ((taken: number[]) => void | Promise<void>)[] = [];
   const inGroupTurn = createQueue();
+  const lookUp = createTabLookup();
   const keepFocus = createFocusKeeper();
   const syncBlock = createBlock(kit, () => [...owners.keys()].filter((id) => !lent.has(id)));
 
@@ -220,8 +222,7 @@ export function tabsService(kit: Kit): Tabs {
     async resolve(session, tabId) {
       await ready;
       const id = tabId ?? recent.get(session.id)?.[0] ?? (await firstTabId(session));
-      // Chrome throws at once, rather than rejecting, on an id that is out of its range.
-      const tab = await (async () => chrome.tabs.get(id))().catch(tabGone);
+      const tab = await lookUp(id);
       if (!tab) throw tabNotFound(id);
       checkFree(session, id);
       if (recent.get(session.id)?.[0] !== id) {
