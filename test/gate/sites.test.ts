@@ -14,6 +14,8 @@ test('a declined site is never requested', async () => {
     { kind: 'site', text: expect.stringContaining(shop.origin.replace('http://', '')) },
   ]);
   expect(shop.requests).toEqual([]);
+  // The navigation block would stop the request too, but only in a tab that should never have opened.
+  expect((await world.session.call('tab_list')).tabs.filter(({ owner }) => owner === 'you')).toEqual([]);
 });
 
 test('five parallel calls to a new site are one prompt', async () => {
