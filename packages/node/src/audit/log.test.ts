@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -42,4 +42,23 @@ test('a follower gets the backlog and then each new record, once', async () => {
   onTestFinished(log.follow(({ kind }) => seen.push(kind), 2));
   log.record({ kind: 'd' });
   await vi.waitFor(() => expect(seen).toEqual(['b', 'c', 'd']));
+});
+
+test('a follower sees a record that reaches the old file after a rotation', async () => {
+  const home = mkdtempSync(join(tmpdir(), 'genkan-audit-'));
+  const log = openAuditLog({ home });
+  const kinds: string[] = [];
+  const stop = log.follow(({ kind }) => kinds.push(kind));
+  try {
+    log.record({ kind: 'before' });
+    await expect.poll(() => kinds).toEqual(['before']);
+    renameSync(join(home, 'audit.log'), join(home, 'audit.log.1'));
+    log.record({ kind: 'after' });
+    await expect.poll(() => kinds).toEqual(['before', 'after']);
+    appendFileSync(join(home, 'audit.log.1'), '{"time":"","kind":"late","surface":"sdk"}\n');
+    await expect.poll(() => kinds).toEqual(['before', 'after', 'late']);
+  } finally {
+    stop();
+    rmSync(home, { recursive: true });
+  }
 });

@@ -87,15 +87,15 @@ export function followRecords(path: string, listener: (record: AuditRecord) => v
   let position = first.position;
   for (const record of withOlder(path, first.lines, backlog)) listener(record);
 
+  // A writer that opened the log just before it was rotated still appends to the old file, so that is followed too.
+  let older: Position | undefined;
   watcher.on('change', () => {
     const current = readLines(path, position);
-    if (!current.position) return;
-    let { lines } = current;
-    if (position && position.inode !== current.position.inode) {
-      const rotated = readLines(rotatedPath(path), position);
-      if (rotated.position?.inode === position.inode) lines = rotated.lines.concat(lines);
-    }
+    if (position && position.inode !== current.position?.inode) older = position;
     position = current.position;
+    const rotated = older && readLines(rotatedPath(path), older);
+    older = rotated?.position?.inode === older?.inode ? rotated?.position : undefined;
+    const lines = older && rotated ? rotated.lines.concat(current.lines) : current.lines;
     for (const record of lastRecords(lines, lines.length)) listener(record);
   });
   return () => watcher.close();
