@@ -1,7 +1,8 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Anchor, anchorId } from '@genkan/node';
+import type { Anchor } from '@genkan/node';
+import { anchorId } from '@genkan/node/admin';
 import type { Sandbox } from 'genkan/testing';
 import type { Agent } from './agent.js';
 import { commandOf, kill, membersOf } from './processes.js';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createNonce } from '@genkan/core';
-import { type Anchor, listConnectedBrowsers, openTrustStore, type TrustStore, tokenAnchor } from '@genkan/node';
+import { createNonce } from '@genkan/core/protocol';
+import { type Anchor, openTrustStore, type TrustStore } from '@genkan/node';
+import { listConnectedBrowsers, tokenAnchor } from '@genkan/node/admin';
 import { type PromptHandler, type Sandbox, startSandbox } from 'genkan/testing';
 import type { Browser } from '../../packages/cli/src/testing/browser.js';
 import type { OptionsPage } from '../../packages/cli/src/testing/options-page.js';

@@ -1,7 +1,8 @@
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { anchorFor, attestSelf, matchesAnchor } from '@genkan/node';
+import { anchorFor, attestSelf } from '@genkan/node';
 import { expect, test } from 'vitest';
+import { matchesAnchor } from '../../packages/node/src/attest/anchor.js';
 import { output, programFolder } from './programs.js';
 
 const folder = programFolder();

@@ -1,4 +1,5 @@
-import { browserTools, DEFAULT_POLICY, ERROR_CODES, isToolEnabled, listTool } from '@genkan/core';
+import { browserTools, DEFAULT_POLICY, ERROR_CODES } from '@genkan/core';
+import { isToolEnabled, listTool } from '@genkan/core/protocol';
 import { expect, test } from 'vitest';
 import { decide } from '../../packages/extension-kit/src/gate/decide.js';
 

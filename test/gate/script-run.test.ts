@@ -1,4 +1,4 @@
-import { openAuditLog } from '@genkan/node';
+import { openTrustStore } from '@genkan/node';
 import { expect, test } from 'vitest';
 import { shopsForFile } from './shop.js';
 
@@ -21,7 +21,7 @@ test('one call gathers a table of 20 pages, and each of its calls is audited', a
     console.log('pages', totals.length);
     return { sum: totals.reduce((a, b) => a + b), last: totals.at(-1), odd: NaN };`);
   expect(text).toBe('{"sum":2100,"last":200,"odd":NaN}\nconsole: pages 20');
-  const records = await openAuditLog({ home: world.box.home }).read(100);
+  const records = openTrustStore({ home: world.box.home }).audit.read(100);
   expect(records.filter(({ kind, origin }) => kind === 'step' && origin === shop.origin)).toHaveLength(40);
 });
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { tokenAnchor } from '@genkan/node';
+import { tokenAnchor } from '@genkan/node/admin';
 import { expect, test } from 'vitest';
 import { shopsForFile } from './shop.js';
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '@genkan/core';
-import { tokenAnchor } from '@genkan/node';
+import { tokenAnchor } from '@genkan/node/admin';
 import { expect, test } from 'vitest';
 import { household } from '../trust/support/home.js';
 import { dial, startPinnedHost } from '../trust/support/stand-in.js';

@@ -1,22 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  controlParams,
-  createKeyPair,
-  LIMITS,
-  nativeHostName,
-  REFERENCE_EXTENSION,
-  verifyStatement,
-} from '@genkan/core';
-import {
-  anchorId,
-  findBridges,
-  findPairing,
-  listConnectedBrowsers,
-  listPairings,
-  openTrustStore,
-  tokenAnchor,
-} from '@genkan/node';
+import { LIMITS, REFERENCE_EXTENSION } from '@genkan/core';
+import { controlParams, createKeyPair, nativeHostName, verifyStatement } from '@genkan/core/protocol';
+import { findBridges, openTrustStore } from '@genkan/node';
+import { anchorId, findPairing, listConnectedBrowsers, listPairings, tokenAnchor } from '@genkan/node/admin';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runs } from '../support/runs.js';

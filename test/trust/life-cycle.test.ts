@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { anchorId, findBridges, tokenAnchor } from '@genkan/node';
+import { findBridges } from '@genkan/node';
+import { anchorId, tokenAnchor } from '@genkan/node/admin';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../support/runs.js';

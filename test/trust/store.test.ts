@@ -10,8 +10,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { DEFAULT_POLICY, LIMITS, verifyStatement } from '@genkan/core';
-import { admit, openTrustStore, tokenAnchor } from '@genkan/node';
+import { DEFAULT_POLICY, LIMITS } from '@genkan/core';
+import { verifyStatement } from '@genkan/core/protocol';
+import { admit, openTrustStore } from '@genkan/node';
+import { tokenAnchor } from '@genkan/node/admin';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CLI } from '../support/paths.js';
 import { runInPty } from '../support/pty.js';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { BROWSER_NAMES, locateBrowser, type RegisterOptions } from '@genkan/node';
+import type { RegisterOptions } from '@genkan/node';
+import { BROWSER_NAMES, locateBrowser } from '@genkan/node/admin';
 import { invalid, parseChoice, parseList, parsePath } from './terminal/values.js';
 
 /** The flags that say which browsers a command is about. */

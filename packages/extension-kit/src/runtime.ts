@@ -1,4 +1,5 @@
-import { browserTools, type FromExtension, GenkanError, listTool, refusals } from '@genkan/core';
+import { browserTools, GenkanError } from '@genkan/core';
+import { type FromExtension, listTool, refusals } from '@genkan/core/protocol';
 import { HostLink } from './connection/host-link.js';
 import { createInbox } from './connection/inbox.js';
 import { NativePort } from './connection/native-port.js';

@@ -1,15 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { GenkanError, REFERENCE_EXTENSION } from '@genkan/core';
 import {
   createKeyPair,
   createNonce,
-  GenkanError,
   keyId,
   PROTOCOL_VERSION,
-  REFERENCE_EXTENSION,
   signStatement,
   toExtensionSchema,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 import { dialBridge, findBridges, installHost } from '@genkan/node';
 import { onTestFinished, vi } from 'vitest';
 import { createFrameDecoder, encodeFrame } from '../../../packages/node/src/host/framing.js';

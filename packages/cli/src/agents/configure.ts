@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { GenkanError } from '@genkan/core';
-import type { Installation } from '@genkan/node';
+import type { Installation } from '@genkan/node/admin';
 import type { Agent } from './agents.js';
 import { SERVER_NAME, type Server } from './format.js';
 import { openSettings, type Settings } from './settings-file.js';

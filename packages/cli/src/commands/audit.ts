@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import type { AuditRecord } from '@genkan/core';
-import { openAuditLog } from '@genkan/node';
 import { say, sayJson } from '../terminal/output.js';
 import { parseCount } from '../terminal/values.js';
-import type { ReportOptions } from '../trust.js';
+import { openTrust, type ReportOptions } from '../trust.js';
 
 function lineOf({ time, kind, ...fields }: AuditRecord): string {
   // Quotes keep a client's name from passing for further fields.
@@ -12,7 +11,7 @@ function lineOf({ time, kind, ...fields }: AuditRecord): string {
 }
 
 export async function audit(options: ReportOptions & { limit: string; follow?: boolean }): Promise<void> {
-  const log = openAuditLog({ surface: 'cli' });
+  const log = openTrust().audit;
   const limit = parseCount(options.limit);
   if (options.follow) {
     const stop = log.follow((record) => (options.json ? sayJson(record, 0) : say(lineOf(record))), limit);

@@ -1,4 +1,4 @@
-import { describeClient, listPairings } from '@genkan/node';
+import { describeClient, listPairings } from '@genkan/node/admin';
 import { say, sayJson, sayTable } from '../terminal/output.js';
 import { pickByName } from '../terminal/pick.js';
 import { parseCount } from '../terminal/values.js';

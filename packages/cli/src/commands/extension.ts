@@ -1,12 +1,12 @@
 import { GenkanError, REFERENCE_EXTENSION } from '@genkan/core';
+import { registerExtension } from '@genkan/node';
 import {
   checkRegistration,
   parseExtensionId,
   readInstallation,
   readRegistrations,
-  registerExtension,
   unregisterExtension,
-} from '@genkan/node';
+} from '@genkan/node/admin';
 import { type BrowserFlags, parseBrowserFlags } from '../browser-flags.js';
 import { installProgram } from '../setup/stable-copy.js';
 import { say, sayChecks, sayJson, sayTable } from '../terminal/output.js';

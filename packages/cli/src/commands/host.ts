@@ -1,12 +1,6 @@
 import { GenkanError } from '@genkan/core';
-import {
-  checkInstallation,
-  checkRegistration,
-  openTrustStore,
-  parseExtensionId,
-  registerExtension,
-  runNativeHost,
-} from '@genkan/node';
+import { openTrustStore, registerExtension, runNativeHost } from '@genkan/node';
+import { checkInstallation, checkRegistration, parseExtensionId } from '@genkan/node/admin';
 import { prepareToServe } from '../long-running.js';
 
 /** The native host. The browser names the extension that it is starting this for. */

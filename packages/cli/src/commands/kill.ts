@@ -1,4 +1,4 @@
-import { requireTerminal } from '@genkan/node';
+import { requireTerminal } from '@genkan/node/admin';
 import { say } from '../terminal/output.js';
 import { ACCEPT_IN_BROWSER, grant, openTrust, readIntact } from '../trust.js';
 

@@ -1,15 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { GenkanError } from '@genkan/core';
-import {
-  type Anchor,
-  anchorFor,
-  anchorId,
-  attestParent,
-  findPairing,
-  listPairings,
-  requireTerminal,
-  tokenAnchor,
-} from '@genkan/node';
+import { type Anchor, anchorFor, attestParent } from '@genkan/node';
+import { anchorId, findPairing, listPairings, requireTerminal, tokenAnchor } from '@genkan/node/admin';
 import { say } from '../terminal/output.js';
 import { invalid } from '../terminal/values.js';
 import { ACCEPT_IN_BROWSER, grant, openTrust } from '../trust.js';

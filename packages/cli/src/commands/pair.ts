@@ -1,5 +1,6 @@
-import { fingerprint } from '@genkan/core';
-import { type HostKey, requireTerminal } from '@genkan/node';
+import { fingerprint } from '@genkan/core/protocol';
+import type { HostKey } from '@genkan/node';
+import { requireTerminal } from '@genkan/node/admin';
 import { say, sayJson, sayTable } from '../terminal/output.js';
 import { grant, KEY_STORES, openTrust, type ReportOptions, readIntact } from '../trust.js';
 

@@ -1,15 +1,9 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  browserTools,
-  DEFAULT_POLICY,
-  GenkanError,
-  POLICY_FIELDS,
-  type Policy,
-  type PolicyField,
-  relaxedFields,
-} from '@genkan/core';
-import { requireTerminal, type TrustState, type TrustStore } from '@genkan/node';
+import { browserTools, DEFAULT_POLICY, GenkanError, POLICY_FIELDS, type Policy, type PolicyField } from '@genkan/core';
+import { relaxedFields } from '@genkan/core/protocol';
+import type { TrustState, TrustStore } from '@genkan/node';
+import { requireTerminal } from '@genkan/node/admin';
 import { FLAGS, flagName } from '../policy-flags.js';
 import { say, sayJson, sayTable } from '../terminal/output.js';
 import { invalid, parseCount } from '../terminal/values.js';

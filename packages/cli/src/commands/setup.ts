@@ -1,6 +1,7 @@
 import { intro, outro } from '@clack/prompts';
 import { GenkanError } from '@genkan/core';
-import { requireTerminal, type TrustStore } from '@genkan/node';
+import type { TrustStore } from '@genkan/node';
+import { requireTerminal } from '@genkan/node/admin';
 import { serverFor } from '../agents/configure.js';
 import { type BrowserFlags, parseBrowserFlags } from '../browser-flags.js';
 import { configureAgents } from '../setup/agents.js';

@@ -1,5 +1,6 @@
-import { fingerprint } from '@genkan/core';
-import { defaultHome, listConnectedBrowsers, listPairings, readInstallation } from '@genkan/node';
+import { fingerprint } from '@genkan/core/protocol';
+import { defaultHome } from '@genkan/node';
+import { listConnectedBrowsers, listPairings, readInstallation } from '@genkan/node/admin';
 import { say, sayJson, sayTable } from '../terminal/output.js';
 import { openTrust, type ReportOptions, readIntact } from '../trust.js';
 import { VERSION } from '../version.js';

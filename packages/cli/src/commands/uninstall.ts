@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { GenkanError } from '@genkan/core';
-import { readInstallation, uninstallHost } from '@genkan/node';
+import { readInstallation, uninstallHost } from '@genkan/node/admin';
 import { knownAgents } from '../agents/agents.js';
 import { serverFor, unconfigureAgent } from '../agents/configure.js';
 import { appProgram, removeProgram } from '../setup/stable-copy.js';

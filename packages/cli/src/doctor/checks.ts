@@ -1,19 +1,17 @@
-import { fingerprint, GenkanError, type HealthCheck, REFERENCE_EXTENSION } from '@genkan/core';
+import { GenkanError, type HealthCheck, REFERENCE_EXTENSION } from '@genkan/core';
+import { fingerprint } from '@genkan/core/protocol';
+import { attestSelf, dialBridge, findBridges, type TrustStore } from '@genkan/node';
 import {
-  attestSelf,
   type ConnectedBrowser,
   checkInstallation,
   checkRegistration,
-  dialBridge,
-  findBridges,
   findUnreachableBrowsers,
   type Installation,
   listConnectedBrowsers,
   listPairings,
   programDigest,
   readInstallation,
-  type TrustStore,
-} from '@genkan/node';
+} from '@genkan/node/admin';
 import { knownAgents } from '../agents/agents.js';
 import { agentState, serverFor } from '../agents/configure.js';
 import type { BrowserChoice } from '../browser-flags.js';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { GenkanError, type HealthCheck, REFERENCE_EXTENSION } from '@genkan/core';
-import { inspectRegistration, installHost, readInstallation, registerExtension, type TrustStore } from '@genkan/node';
+import { installHost, registerExtension, type TrustStore } from '@genkan/node';
+import { inspectRegistration, readInstallation } from '@genkan/node/admin';
 import { type Agent, knownAgents } from '../agents/agents.js';
 import { agentState, configureAgent, serverFor } from '../agents/configure.js';
 import type { BrowserChoice } from '../browser-flags.js';

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { GenkanError, type HealthCheck, PROTOCOL_VERSION, REFERENCE_EXTENSION, toExtensionSchema } from '@genkan/core';
-import { launcherPath } from '@genkan/node';
+import { GenkanError, type HealthCheck, REFERENCE_EXTENSION } from '@genkan/core';
+import { PROTOCOL_VERSION, toExtensionSchema } from '@genkan/core/protocol';
+import { launcherPath } from '@genkan/node/admin';
 
 const LAUNCH_MS = 15_000;
 const LENGTH_BYTES = 4;

@@ -1,5 +1,7 @@
-import { fingerprint, REFERENCE_EXTENSION } from '@genkan/core';
-import { type ConnectedBrowser, type HostKey, listConnectedBrowsers, type TrustStore } from '@genkan/node';
+import { REFERENCE_EXTENSION } from '@genkan/core';
+import { fingerprint } from '@genkan/core/protocol';
+import type { HostKey, TrustStore } from '@genkan/node';
+import { type ConnectedBrowser, listConnectedBrowsers } from '@genkan/node/admin';
 import { tell, waitOrSkip } from '../terminal/ask.js';
 import { appExtension } from './stable-copy.js';
 

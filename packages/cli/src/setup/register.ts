@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { text } from '@clack/prompts';
 import { REFERENCE_EXTENSION } from '@genkan/core';
-import { findBrowsers, findUnreachableBrowsers, type Registration, registerExtension } from '@genkan/node';
+import { type Registration, registerExtension } from '@genkan/node';
+import { findBrowsers, findUnreachableBrowsers } from '@genkan/node/admin';
 import { type BrowserChoice, parseBrowserFlags } from '../browser-flags.js';
 import { answerOf, askYesNo, tell } from '../terminal/ask.js';
 import { parsePath } from '../terminal/values.js';

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { GenkanError } from '@genkan/core';
-import { type Installation, installHost } from '@genkan/node';
+import { installHost } from '@genkan/node';
+import type { Installation } from '@genkan/node/admin';
 import { VERSION } from '../version.js';
 
 /** All that the program does not hold in its own files. */

@@ -1,12 +1,12 @@
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createNonce, type Policy, parseWebUrl, policyPatchSchema, REFERENCE_EXTENSION } from '@genkan/core';
+import { type Policy, parseWebUrl, REFERENCE_EXTENSION } from '@genkan/core';
+import { createNonce, policyPatchSchema } from '@genkan/core/protocol';
 import type { SiteLevel } from '@genkan/extension-kit';
 import {
   type Anchor,
   anchorFor,
-  anchorId,
   attestSelf,
   createPresenceVerifier,
   type Grant,
@@ -17,8 +17,8 @@ import {
   type Proof,
   registerExtension,
   type TrustStore,
-  tokenAnchor,
 } from '@genkan/node';
+import { anchorId, tokenAnchor } from '@genkan/node/admin';
 import { z } from 'zod';
 import { Browser, type BrowserOptions, type TestBrowser } from './browser.js';
 import { type ExtensionFolder, readExtension } from './extension-folder.js';

@@ -6,7 +6,7 @@ import {
   PROTOCOL_VERSION,
   readBaseline,
   signStatement,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';

@@ -1,12 +1,5 @@
-import {
-  createNonce,
-  GenkanError,
-  keyId,
-  PROTOCOL_VERSION,
-  refusals,
-  signStatement,
-  verifyStatement,
-} from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { createNonce, keyId, PROTOCOL_VERSION, refusals, signStatement, verifyStatement } from '@genkan/core/protocol';
 import type { HostStatus } from '../gate/screens.js';
 import { tighten } from '../state/ratchet.js';
 import { UNGRANTED } from '../state/state.js';

@@ -1,4 +1,5 @@
-import { GenkanError, refusals } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import { Call } from '../gate/call.js';
 import { releaseError } from '../gate/egress.js';
 import type { Runtime } from '../runtime.js';

@@ -1,15 +1,14 @@
+import { GenkanError, LIMITS } from '@genkan/core';
 import {
   type ControlOp,
   type ControlParams,
   type ControlResults,
   type FromExtension,
-  GenkanError,
-  LIMITS,
   nativeHostName,
   refusals,
   type ToExtension,
   toExtensionSchema,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 
 const RETRY_MS = [100, 250, 500, 1000, 2000, 4000, 8000];
 const RETRY_ALARM = 'genkan-reconnect';

@@ -1,4 +1,4 @@
-import { type HostState, hostStateSchema, readBaseline, restrictPolicy, verifyStatement } from '@genkan/core';
+import { type HostState, hostStateSchema, readBaseline, restrictPolicy, verifyStatement } from '@genkan/core/protocol';
 import type { Offer } from '../state/ratchet.js';
 
 /** What a push must be bound to. */

@@ -1,4 +1,5 @@
-import { GenkanError, refusals, webOrigin } from '@genkan/core';
+import { GenkanError, webOrigin } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import type { Kit, Session } from '../kit.js';
 import { tabListeners } from '../tabs/listeners.js';
 import { createQueue } from '../tabs/queue.js';

@@ -1,4 +1,5 @@
-import { type ClientView, digest, GenkanError, originPattern, type PresenceAct } from '@genkan/core';
+import { type ClientView, GenkanError, originPattern } from '@genkan/core';
+import { digest, type PresenceAct } from '@genkan/core/protocol';
 import type { HostLink } from '../connection/host-link.js';
 import type { SiteLevel } from '../kit.js';
 import type { StateStore } from '../state/store.js';

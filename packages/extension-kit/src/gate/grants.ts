@@ -1,11 +1,5 @@
-import {
-  GenkanError,
-  originPattern,
-  type PresenceAct,
-  type PresenceChallenge,
-  type PresenceOutcome,
-  refusals,
-} from '@genkan/core';
+import { GenkanError, originPattern } from '@genkan/core';
+import { type PresenceAct, type PresenceChallenge, type PresenceOutcome, refusals } from '@genkan/core/protocol';
 import type { HostLink } from '../connection/host-link.js';
 import type { Verified } from '../connection/verify.js';
 import { accept, type Grants, grantsDigest, pendingGrants } from '../state/ratchet.js';

@@ -1,4 +1,5 @@
-import { GenkanError, isToolEnabled, isWebOrigin, LIMITS, parseArguments, refusals } from '@genkan/core';
+import { GenkanError, isWebOrigin, LIMITS } from '@genkan/core';
+import { isToolEnabled, parseArguments, refusals } from '@genkan/core/protocol';
 import type { HostLink } from '../connection/host-link.js';
 import { pagesService } from '../frames/pages.js';
 import type { Kit } from '../kit.js';

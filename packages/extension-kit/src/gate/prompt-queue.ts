@@ -1,4 +1,5 @@
-import { GenkanError, LIMITS, type Policy, type PresenceAct } from '@genkan/core';
+import { GenkanError, LIMITS, type Policy } from '@genkan/core';
+import type { PresenceAct } from '@genkan/core/protocol';
 import type { Choice, PromptView } from './screens.js';
 
 /** How a prompt ended. Only a choice in its own window is anything but a denial. */

@@ -1,4 +1,5 @@
-import { type ControlOp, GenkanError, LANGUAGES, presenceActSchema } from '@genkan/core';
+import { GenkanError, LANGUAGES } from '@genkan/core';
+import { type ControlOp, presenceActSchema } from '@genkan/core/protocol';
 import { z } from 'zod';
 import type { Runtime } from '../runtime.js';
 import { tabsService } from '../tabs/tabs.js';

@@ -1,16 +1,12 @@
+import type { AuditRecord, ClientView, Language, Policy, Refusal } from '@genkan/core';
 import type {
-  AuditRecord,
-  ClientView,
   ControlParams,
   ControlResults,
   HostState,
-  Language,
-  Policy,
   PresenceAct,
   PresenceChallenge,
   PresenceOutcome,
-  Refusal,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 import type { SiteLevel } from '../kit.js';
 
 /** The name of the port on which the worker pushes a `View`, at once and after every change. */

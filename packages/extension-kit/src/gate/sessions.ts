@@ -1,4 +1,5 @@
-import { type GenkanError, LIMITS, refusals } from '@genkan/core';
+import { type GenkanError, LIMITS } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import type { Session } from '../kit.js';
 import type { Call } from './call.js';
 import type { SessionView } from './screens.js';

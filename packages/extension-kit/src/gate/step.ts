@@ -1,4 +1,5 @@
-import { GenkanError, renderReply } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { renderReply } from '@genkan/core/protocol';
 import type { Kit } from '../kit.js';
 import type { Call } from './call.js';
 import { releaseError } from './egress.js';

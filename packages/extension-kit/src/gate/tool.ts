@@ -1,4 +1,5 @@
-import type { ControlOp, ControlParams, ControlResults, Scope, ToolDefinition } from '@genkan/core';
+import type { Scope, ToolDefinition } from '@genkan/core';
+import type { ControlOp, ControlParams, ControlResults } from '@genkan/core/protocol';
 import type { z } from 'zod';
 import type { Page } from '../frames/pages.js';
 import type { Kit, Service, Session, SiteLevel } from '../kit.js';

@@ -1,4 +1,5 @@
-import { GenkanError, refusals } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import { ENGINE_PORT, type FromEngine, gatedOrigin, PageGone, type ToEngine } from './protocol.js';
 import { Refs } from './refs.js';
 

@@ -1,4 +1,5 @@
-import { createNonce, GenkanError } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { createNonce } from '@genkan/core/protocol';
 import { type Caller, codec, prepare } from './apis.js';
 import type { PageScript } from './define.js';
 import type { Use } from './grants.js';

@@ -1,4 +1,5 @@
-import { createNonce, GenkanError } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { createNonce } from '@genkan/core/protocol';
 import { type IDBPDatabase, openDB } from 'idb';
 import { createQueue } from '../tabs/queue.js';
 import type { PageScript } from './define.js';

@@ -1,4 +1,5 @@
-import { DEFAULT_POLICY, nextBaseline, readBaseline, relaxedFields, restrictPolicy } from '@genkan/core';
+import { DEFAULT_POLICY } from '@genkan/core';
+import { nextBaseline, readBaseline, relaxedFields, restrictPolicy } from '@genkan/core/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';

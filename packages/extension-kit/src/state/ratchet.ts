@@ -1,12 +1,5 @@
-import {
-  type Baseline,
-  digest,
-  POLICY_FIELDS,
-  type Policy,
-  type PolicyField,
-  relaxedFields,
-  restrictPolicy,
-} from '@genkan/core';
+import { POLICY_FIELDS, type Policy, type PolicyField } from '@genkan/core';
+import { type Baseline, digest, relaxedFields, restrictPolicy } from '@genkan/core/protocol';
 import type { TrustState } from './state.js';
 
 /** What a verified push says. Its `policy` is the baseline under the overlay. */

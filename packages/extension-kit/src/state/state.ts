@@ -1,4 +1,5 @@
-import { createKeyPair, DEFAULT_POLICY, LANGUAGES, policySchema } from '@genkan/core';
+import { DEFAULT_POLICY, LANGUAGES } from '@genkan/core';
+import { createKeyPair, policySchema } from '@genkan/core/protocol';
 import { z } from 'zod';
 
 export const STATE_VERSION = 1;

@@ -1,4 +1,5 @@
-import { GenkanError, refusals, webOrigin } from '@genkan/core';
+import { GenkanError, webOrigin } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import type { Kit, Session } from '../kit.js';
 import { createBlock } from './block.js';
 import { browsingWindow, createFocusKeeper } from './focus.js';

@@ -1,7 +1,8 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type HostFrame, LIMITS, refusals } from '@genkan/core';
+import { LIMITS } from '@genkan/core';
+import { type HostFrame, refusals } from '@genkan/core/protocol';
 import fc from 'fast-check';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type BrokerFrame, brokerFrameSchema, GenkanError, type HostFrame, LIMITS } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { type BrokerFrame, brokerFrameSchema, type HostFrame } from '@genkan/core/protocol';
 import type { Identity } from '../attest/identity.js';
 import type { Channel } from './channel.js';
 import { type Line, parseJson, tooLarge } from './lines.js';

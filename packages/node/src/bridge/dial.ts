@@ -1,4 +1,5 @@
-import { type BrokerFrame, GenkanError, type HostFrame, hostFrameSchema, LIMITS } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { type BrokerFrame, type HostFrame, hostFrameSchema } from '@genkan/core/protocol';
 import { attestPeer } from '../attest/attest.js';
 import type { Identity } from '../attest/identity.js';
 import { isInstalledProgram } from '../attest/installed.js';

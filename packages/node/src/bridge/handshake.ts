@@ -1,5 +1,6 @@
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { GenkanError, hostFrameSchema, LIMITS, PROTOCOL_VERSION } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { hostFrameSchema, PROTOCOL_VERSION } from '@genkan/core/protocol';
 import { z } from 'zod';
 import { sha256Hex as hex256, identitySchema } from '../attest/identity.js';
 import type { Channel } from './channel.js';

@@ -1,5 +1,6 @@
 import { type EventEmitter, once } from 'node:events';
-import { GenkanError, LIMITS, parseArguments, refusals, type ToolDefinition } from '@genkan/core';
+import { GenkanError, LIMITS, type ToolDefinition } from '@genkan/core';
+import { parseArguments, refusals } from '@genkan/core/protocol';
 import { tooLarge } from '../bridge/lines.js';
 import type { Gate } from './gate.js';
 import type { Hosts } from './hosts.js';

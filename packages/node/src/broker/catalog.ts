@@ -1,4 +1,5 @@
-import { browserTools, isToolEnabled, type ListedTool, type Policy, type ToolOffer } from '@genkan/core';
+import { browserTools, type ListedTool, type Policy } from '@genkan/core';
+import { isToolEnabled, type ToolOffer } from '@genkan/core/protocol';
 
 /**
  * The tools to list: the broker's own that some browser serves, then those that only an extension defines, less what

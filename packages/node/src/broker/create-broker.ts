@@ -1,14 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  type BrowserTool,
-  browserTools,
-  GenkanError,
-  type ListedTool,
-  listTool,
-  type ToolDefinition,
-} from '@genkan/core';
+import { type BrowserTool, browserTools, GenkanError, type ListedTool, type ToolDefinition } from '@genkan/core';
+import { listTool } from '@genkan/core/protocol';
 import { defaultHome } from '../trust/home.js';
 import { openTrustStore } from '../trust/store.js';
 import { createCaller, type SessionState } from './calls.js';

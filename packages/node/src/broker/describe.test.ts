@@ -1,4 +1,5 @@
-import { browserTool, browserTools, parseArguments } from '@genkan/core';
+import { browserTool, browserTools } from '@genkan/core';
+import { parseArguments } from '@genkan/core/protocol';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { describeTools } from './describe.js';

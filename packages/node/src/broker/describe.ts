@@ -1,4 +1,5 @@
-import { GenkanError, type ListedTool, listTool, type ToolDefinition } from '@genkan/core';
+import { GenkanError, type ListedTool, type ToolDefinition } from '@genkan/core';
+import { listTool } from '@genkan/core/protocol';
 
 /** A JSON Schema for a tool's input. */
 export type InputSchema = { type: 'object'; [keyword: string]: unknown };

@@ -1,4 +1,5 @@
-import { GenkanError, isToolEnabled, type Policy, refusals } from '@genkan/core';
+import { GenkanError, type Policy } from '@genkan/core';
+import { isToolEnabled, refusals } from '@genkan/core/protocol';
 import type { Identity } from '../attest/identity.js';
 import { findClient, killRefusal } from '../trust/admit.js';
 import type { TrustState } from '../trust/record.js';

@@ -1,4 +1,5 @@
-import { GenkanError, type HostFrame, refusals } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { type HostFrame, refusals } from '@genkan/core/protocol';
 import type { BridgeLink } from '../bridge/dial.js';
 
 /** The browser enforces a call's deadline. The broker's own comes this much later, for a browser that has hung. */

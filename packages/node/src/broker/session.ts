@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { GenkanError, LIMITS, renderReply, type ToolDefinition } from '@genkan/core';
+import { GenkanError, LIMITS, type ToolDefinition } from '@genkan/core';
+import { renderReply } from '@genkan/core/protocol';
 import type { Call, SessionState } from './calls.js';
 import type { Broker, BrokerEvents, CallOptions, Session } from './types.js';
 

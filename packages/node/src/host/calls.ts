@@ -1,4 +1,5 @@
-import { type BrokerFrame, type FromExtension, GenkanError, isDeeperThan, LIMITS } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { type BrokerFrame, type FromExtension, isDeeperThan } from '@genkan/core/protocol';
 import type { BridgeConnection } from '../bridge/connection.js';
 import type { HostContext } from './context.js';
 

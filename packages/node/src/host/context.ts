@@ -1,4 +1,5 @@
-import type { HealthCheck, ToExtension } from '@genkan/core';
+import type { HealthCheck } from '@genkan/core';
+import type { ToExtension } from '@genkan/core/protocol';
 import type { AuditEvent } from '../audit/log.js';
 import type { TrustStore } from '../trust/store.js';
 

@@ -1,12 +1,11 @@
+import { GenkanError, type HealthCheck } from '@genkan/core';
 import {
   type ControlOp,
   type ControlParams,
   type ControlResults,
   controlParams,
-  GenkanError,
-  type HealthCheck,
   refusals,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 import { createHostVerifier } from '../presence/verifier.js';
 import { parseChange, type Restriction } from '../trust/changes.js';
 import { isKnownExtension } from '../trust/record.js';

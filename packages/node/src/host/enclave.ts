@@ -1,4 +1,5 @@
-import { GenkanError, type HostState, signStatement, type ToExtension } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { type HostState, signStatement, type ToExtension } from '@genkan/core/protocol';
 import { credentialFingerprint, credentialsOf } from '../trust/browsers.js';
 import { loadSecretKey } from '../trust/host-key.js';
 import { type HostKey, isKnownExtension, type TrustState } from '../trust/record.js';

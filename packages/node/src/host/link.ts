@@ -1,13 +1,12 @@
+import { GenkanError, REFERENCE_EXTENSION } from '@genkan/core';
 import {
   createNonce,
   type FromExtension,
   fromExtensionSchema,
-  GenkanError,
   keyId,
   PROTOCOL_VERSION,
-  REFERENCE_EXTENSION,
   verifyStatement,
-} from '@genkan/core';
+} from '@genkan/core/protocol';
 import { z } from 'zod';
 import { parseJson } from '../bridge/lines.js';
 import { firstIssue } from '../trust/record.js';

@@ -1,4 +1,5 @@
-import { GenkanError, LIMITS, refusals } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import { anchorFor, anchorId, describeClient } from '../attest/anchor.js';
 import type { BridgeConnection } from '../bridge/connection.js';
 import { openPairing, type PendingPairing } from '../trust/pairing.js';

@@ -1,10 +1,5 @@
-import {
-  GenkanError,
-  type PresenceAct,
-  type PresenceChallenge,
-  type PresenceOutcome,
-  readBaseline,
-} from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { type PresenceAct, type PresenceChallenge, type PresenceOutcome, readBaseline } from '@genkan/core/protocol';
 import { anchorId } from '../attest/anchor.js';
 import { presenceRefusal } from '../presence/refusal.js';
 import type { HostVerifier, PresenceSubject } from '../presence/verifier.js';

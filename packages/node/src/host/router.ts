@@ -1,4 +1,5 @@
-import { type BrokerFrame, GenkanError, type HostFrame, isToolEnabled, LIMITS, refusals } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { type BrokerFrame, type HostFrame, isToolEnabled, refusals } from '@genkan/core/protocol';
 import { imageChanged } from '../attest/anchor.js';
 import type { BridgeConnection } from '../bridge/connection.js';
 import { findClient, killRefusal } from '../trust/admit.js';

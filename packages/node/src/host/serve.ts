@@ -1,4 +1,5 @@
-import { type FromExtension, GenkanError, type HostFrame, isToolEnabled, refusals } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { type FromExtension, type HostFrame, isToolEnabled, refusals } from '@genkan/core/protocol';
 import { needsLabel } from '../trust/browsers.js';
 import { isKnownExtension, type TrustState } from '../trust/record.js';
 import type { Browser, HostContext, NativeHostOptions } from './context.js';

@@ -1,15 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
-import {
-  browserTool,
-  type ControlResults,
-  GenkanError,
-  isToolEnabled,
-  LIMITS,
-  parseArguments,
-  refusals,
-} from '@genkan/core';
+import { browserTool, GenkanError, LIMITS } from '@genkan/core';
+import { type ControlResults, isToolEnabled, parseArguments, refusals } from '@genkan/core/protocol';
 import type { TrustStore } from '../trust/store.js';
 import type { CallFrame, Flight, Flights } from './calls.js';
 

@@ -28,7 +28,7 @@ export async function installHost(options: InstallOptions): Promise<Installation
   return installation;
 }
 
-/** Undoes {@link installHost} and every registration. Returns the places that were cleared. */
+/** Undoes `installHost` and every registration. Returns the places that were cleared. */
 export async function uninstallHost({ home }: { home: string }): Promise<string[]> {
   const cleared: string[] = [];
   for (const extensionId of Object.keys(await readRegistrations(home))) {

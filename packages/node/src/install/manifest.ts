@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { nativeHostName } from '@genkan/core';
+import { nativeHostName } from '@genkan/core/protocol';
 import { readText, replaceFile } from './files.js';
 import { launcherPath } from './launcher.js';
 import { isRegistryKey, openRegistry } from './registry.js';

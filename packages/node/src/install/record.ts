@@ -34,7 +34,7 @@ export async function programDigest(program: string): Promise<string> {
 }
 
 /**
- * Reads a home's installation record, which is `undefined` until {@link installHost} has run.
+ * Reads a home's installation record, which is `undefined` until `installHost` has run.
  * @throws `NOT_CONNECTED` if the record is damaged.
  */
 export async function readInstallation(home: string): Promise<Installation | undefined> {

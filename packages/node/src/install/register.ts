@@ -58,7 +58,7 @@ export function parseExtensionId(text: string): string {
   );
 }
 
-/** What {@link registerExtension} would find, without changing anything. */
+/** What `registerExtension` would find, without changing anything. */
 export async function inspectRegistration(options: RegisterOptions): Promise<Registration[]> {
   const { browsers = [], manifestDirs = [] } = options;
   const [home, extensionId] = [resolve(options.home), parseExtensionId(options.extensionId)];

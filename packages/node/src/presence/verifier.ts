@@ -1,4 +1,5 @@
-import { createNonce, digest, GenkanError, LIMITS, type PresenceAct, presenceActSchema } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { createNonce, digest, type PresenceAct, presenceActSchema } from '@genkan/core/protocol';
 import { credentialFingerprint, credentialsOf, isFirstUse } from '../trust/browsers.js';
 import { grantSchema, parseChange } from '../trust/changes.js';
 import { mintProof, type Proof, spendProof } from '../trust/proof.js';

@@ -1,4 +1,5 @@
-import { GenkanError, refusals } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { refusals } from '@genkan/core/protocol';
 import { matchesAnchor } from '../attest/anchor.js';
 import type { Identity } from '../attest/identity.js';
 import type { PairedClient, TrustState } from './record.js';

@@ -1,4 +1,5 @@
-import { digest, GenkanError, LIMITS } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
+import { digest } from '@genkan/core/protocol';
 import { presenceRefusal } from '../presence/refusal.js';
 import { type BrowserProfile, type Credential, isKnownExtension, type TrustRecord } from './record.js';
 

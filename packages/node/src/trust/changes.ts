@@ -1,4 +1,5 @@
-import { GenkanError, LANGUAGES, policyPatchSchema, policySchema } from '@genkan/core';
+import { GenkanError, LANGUAGES } from '@genkan/core';
+import { policyPatchSchema, policySchema } from '@genkan/core/protocol';
 import { z } from 'zod';
 import { anchorSchema } from '../attest/anchor.js';
 import {

@@ -1,4 +1,5 @@
-import { GenkanError, nextBaseline, type Policy, readBaseline, signStatement, verifyStatement } from '@genkan/core';
+import { GenkanError, type Policy } from '@genkan/core';
+import { nextBaseline, readBaseline, signStatement, verifyStatement } from '@genkan/core/protocol';
 import { anchorId } from '../attest/anchor.js';
 import { presenceRefusal } from '../presence/refusal.js';
 import { credentialsOf, isFirstUse, uniqueName, updateBrowser, withBrowser } from './browsers.js';

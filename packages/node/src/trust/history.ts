@@ -1,16 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  DEFAULT_POLICY,
-  GenkanError,
-  LIMITS,
-  type Policy,
-  type PolicyRevision,
-  readBaseline,
-  type SignedBaseline,
-  signedBaselineSchema,
-  verifyStatement,
-} from '@genkan/core';
+import { DEFAULT_POLICY, GenkanError, LIMITS, type Policy, type PolicyRevision } from '@genkan/core';
+import { readBaseline, type SignedBaseline, signedBaselineSchema, verifyStatement } from '@genkan/core/protocol';
 import { z } from 'zod';
 import { readPrivateFile, writePrivateFile } from './private-file.js';
 import type { HostKey } from './record.js';

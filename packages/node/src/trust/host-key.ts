@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createKeyPair, GenkanError, keyId } from '@genkan/core';
+import { GenkanError } from '@genkan/core';
+import { createKeyPair, keyId } from '@genkan/core/protocol';
 import type { AsyncEntry } from '@napi-rs/keyring';
 import { loadNative } from '../attest/native.js';
 import { readPrivateFile, writePrivateFile } from './private-file.js';

@@ -1,4 +1,5 @@
-import { createKeyPair, DEFAULT_POLICY, keyId, relaxedFields } from '@genkan/core';
+import { DEFAULT_POLICY } from '@genkan/core';
+import { createKeyPair, keyId, relaxedFields } from '@genkan/core/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';

@@ -1,15 +1,5 @@
-import {
-  type ClientView,
-  GenkanError,
-  LANGUAGES,
-  LIMITS,
-  type Policy,
-  policyPatchSchema,
-  REFERENCE_EXTENSION,
-  readBaseline,
-  restrictPolicy,
-  signedBaselineSchema,
-} from '@genkan/core';
+import { type ClientView, GenkanError, LANGUAGES, LIMITS, type Policy, REFERENCE_EXTENSION } from '@genkan/core';
+import { policyPatchSchema, readBaseline, restrictPolicy, signedBaselineSchema } from '@genkan/core/protocol';
 import { z } from 'zod';
 import { type Anchor, anchorSchema, describeClient } from '../attest/anchor.js';
 

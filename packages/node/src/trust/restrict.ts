@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DEFAULT_POLICY, GenkanError, POLICY_FIELDS, type Policy, relaxedFields, restrictPolicy } from '@genkan/core';
+import { DEFAULT_POLICY, GenkanError, POLICY_FIELDS, type Policy } from '@genkan/core';
+import { relaxedFields, restrictPolicy } from '@genkan/core/protocol';
 import { anchorId } from '../attest/anchor.js';
 import { advanceCounter, renameBrowser, updateBrowser, withBrowser } from './browsers.js';
 import type { Restriction } from './changes.js';

@@ -1,4 +1,4 @@
-import { fingerprint } from '@genkan/core';
+import { fingerprint } from '@genkan/core/protocol';
 import type { VNode } from 'preact';
 import { revealLine } from '../shared/reveal.js';
 import { useScreen } from '../shared/screen.js';

@@ -1,4 +1,5 @@
-import { originPattern, POLICY_FIELDS, type Policy, relaxedFields } from '@genkan/core';
+import { originPattern, POLICY_FIELDS, type Policy } from '@genkan/core';
+import { relaxedFields } from '@genkan/core/protocol';
 import { ALL_SITES } from '../../gate/screens.js';
 import { request, requestOrigins, withPresence } from '../shared/worker.js';
 

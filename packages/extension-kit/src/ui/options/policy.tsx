@@ -1,4 +1,5 @@
-import { POLICY_FIELDS, type Policy, type PolicyField, policySchema, relaxedFields } from '@genkan/core';
+import { POLICY_FIELDS, type Policy, type PolicyField } from '@genkan/core';
+import { policySchema, relaxedFields } from '@genkan/core/protocol';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Changes } from '../shared/parts.js';

@@ -1,4 +1,4 @@
-import type { PresenceAct, PresenceChallenge, PresenceOutcome } from '@genkan/core';
+import type { PresenceAct, PresenceChallenge, PresenceOutcome } from '@genkan/core/protocol';
 import { type PublicKeyCredentialRequestOptionsJSON, startAuthentication } from '@simplewebauthn/browser';
 import {
   type PresenceAnswer,

@@ -1,1 +1,0 @@
-export { type AuditEvent, type AuditLog, type AuditLogOptions, openAuditLog } from './log.js';
