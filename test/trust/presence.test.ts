@@ -118,7 +118,8 @@ describe('enrolment', () => {
 
 describe('the terminal', () => {
   const program = `
-    import { confirmOnTerminal, openTrustStore, tokenAnchor } from '@genkan/node';
+    import { confirmOnTerminal, openTrustStore } from '@genkan/node';
+    import { tokenAnchor } from '@genkan/node/admin';
     const trust = openTrustStore();
     const change = { type: 'client_pair', name: 'tidy\\x1b[2K\\x9b\\u202e', anchor: tokenAnchor('a'.repeat(16)) };
     await trust.grant(change, await confirmOnTerminal({ trust, change }));`;
