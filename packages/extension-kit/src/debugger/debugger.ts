@@ -35,7 +35,7 @@ export interface Debugger {
    * Runs `work` with the debugger on a tab whose origin is approved. Under `cdpMode` it stays attached until idle, with
    * `Page` enabled and focus emulated. Otherwise it is detached before this resolves. Pass the call's `signal`, or a
    * command that the page never answers keeps it attached.
-   * @throws `SITE_NOT_ALLOWED`, or an error for which `isAttachRefusal` holds.
+   * @throws `SITE_NOT_ALLOWED`, or an error that `ifRefused` takes.
    */
   use<T>(
     session: Session,
@@ -77,10 +77,17 @@ class AttachRefusal extends GenkanError {
   }
 }
 
-/** Whether Chrome would not attach. Nothing was sent to the page, so falling back to DOM events is safe. */
-export function isAttachRefusal(error: unknown): boolean {
-  return error instanceof AttachRefusal;
-}
+/**
+ * For the `catch` of `use`: does `instead` if Chrome refused the debugger, in which case nothing reached the page. Once
+ * another extension has put a frame in the page, it is the first command of a kept attachment that Chrome refuses.
+ */
+export const ifRefused =
+  <T>(instead: () => Promise<T>) =>
+  (error: unknown): Promise<T> => {
+    const isLate = error instanceof Error && error.message.startsWith('Cannot access a chrome-extension:// URL');
+    if (error instanceof AttachRefusal || isLate) return instead();
+    throw error;
+  };
 
 const notApproved = (origin: string | undefined): GenkanError =>
   new GenkanError(

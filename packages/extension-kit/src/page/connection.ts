@@ -75,7 +75,7 @@ export class Connection {
 
   /** Makes sure that this many refs can be handed out in the task that follows. */
   async reserve(count: number): Promise<void> {
-    while (this.refs.spare < count) await this.#lease(count - this.refs.spare + SPARE_REFS);
+    while (this.refs.spare < count) await (this.#leased?.promise ?? this.#lease(count - this.refs.spare + SPARE_REFS));
   }
 
   async #lease(count: number): Promise<void> {

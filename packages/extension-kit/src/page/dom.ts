@@ -3,19 +3,25 @@ const SHADOW_HOSTS = new Set(
   'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
 );
 
+const { openOrClosedShadowRoot } = chrome.dom;
+
 /** An element's shadow root, open or closed. */
 export function shadowRootOf(element: Element, tag = element.localName): ShadowRoot | null {
   if (!(SHADOW_HOSTS.has(tag) || tag.includes('-')) || !(element instanceof HTMLElement)) return null;
-  return chrome.dom.openOrClosedShadowRoot(element) ?? null;
+  return openOrClosedShadowRoot(element) ?? null;
 }
 
 /** The children of a node as they are rendered: its shadow tree, or what is assigned to a slot. */
-export function childrenOf(node: Node): Iterable<Node> {
+export function childrenOf(node: Node): Node[] {
   if (node instanceof HTMLSlotElement) {
     const assigned = node.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
-  return ((node instanceof Element && shadowRootOf(node)) || node).childNodes;
+  const children: Node[] = [];
+  const parent = (node instanceof Element && shadowRootOf(node)) || node;
+  // Following siblings is several times faster than iterating `childNodes`.
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 /** The parent of a node as it is rendered, across slots and shadow roots. */

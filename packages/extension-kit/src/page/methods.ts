@@ -14,6 +14,8 @@ import { select } from './selectors.js';
 /** How many matches of an ambiguous selector are described. */
 const DESCRIBED_MATCHES = 10;
 
+const USUAL_CONTROLS = 'a[href],button,input:not([type=hidden]),select,textarea';
+
 export interface ReadParams {
   format: 'snapshot' | 'markdown';
   ref?: string | undefined;
@@ -32,6 +34,14 @@ export interface Reading {
 
 export function createReadMethods(engine: Engine) {
   const preciseControls = new PreciseControls();
+  let hasReserved = false;
+
+  /** The worker leases the refs for a first snapshot while it is being written. A failure is met again at its end. */
+  function reserveAhead(): void {
+    if (!hasReserved) engine.reserve(document.querySelectorAll(USUAL_CONTROLS).length).catch(() => {});
+    hasReserved = true;
+  }
+
   return {
     ...createFrameMethods(engine),
     ...createCoverMethods(engine),
@@ -55,6 +65,7 @@ export function createReadMethods(engine: Engine) {
       engine.working();
       const precise = token === undefined ? undefined : preciseControls.take(token);
       const target = ref === undefined ? undefined : engine.element(ref);
+      if (format === 'snapshot' && !target) reserveAhead();
       const names = new Names(engine.secrets);
       engine.secrets.collect(names.labels);
       const walk = format === 'markdown' ? new Markdown(names) : new Snapshot(names, { controlsOnly, target, precise });

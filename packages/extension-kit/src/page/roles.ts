@@ -33,7 +33,8 @@ const ROLE_OF_INPUT = pairs(
     'number:spinbutton search:searchbox',
 );
 
-function implicitRole(element: Element, tag: string): string {
+/** The role that an element has by its tag. */
+export function implicitRole(element: Element, tag: string): string {
   switch (tag) {
     case 'a':
     case 'area':

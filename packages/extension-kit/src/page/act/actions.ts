@@ -48,6 +48,13 @@ export interface Begun extends Pick<Finding, 'hasFrames' | 'focusOnly' | 'secret
   gesture?: Gesture | undefined;
 }
 
+/** What the worker tells a page that is settling. Unlike the page's, its clock is never slowed. */
+export interface Clock {
+  /** Chrome has handled all of the step's trusted input. */
+  isSent: boolean;
+  isLate: boolean;
+}
+
 /** How an action ended, once the page has settled. */
 export interface Outcome {
   /** The first line of the reply. */

@@ -10,6 +10,8 @@ const EVENTS = {
   text: ['beforeinput'],
 } as const;
 
+declare const scheduler: { postTask(task: () => void, options: { priority: 'user-blocking' }): Promise<void> };
+
 /** The person's own input must never stay blocked, whatever became of the worker. */
 const BLOCK_MS = 1000;
 
@@ -19,6 +21,8 @@ export interface Guard {
   state: 'waiting' | 'landed' | 'missed';
   /** Whether the pointer has been seen over the target. */
   hovered: boolean;
+  /** Resolved once no more of the input is to come, which the page can tell sooner than the worker for a click or a text. */
+  readonly over: PromiseWithResolvers<void>;
 }
 
 /**
@@ -30,7 +34,7 @@ export function guardInput(
   reaches: (element: Element | null) => boolean,
   signal: AbortSignal,
 ): Guard {
-  const guard: Guard = { state: 'waiting', hovered: false };
+  const guard: Guard = { state: 'waiting', hovered: false, over: Promise.withResolvers() };
   const options = { capture: true, signal };
   const under = (event: Event): Element | null =>
     elementAt((event as MouseEvent).clientX, (event as MouseEvent).clientY);
@@ -51,6 +55,14 @@ export function guardInput(
     event.preventDefault();
     event.stopImmediatePropagation();
   };
+  // The rest of the input is dispatched in the same task. Chrome holds back lesser tasks until it has drawn.
+  let ends = checks;
+  const onEnd = ({ isTrusted }: Event): void => {
+    if (isTrusted && --ends === 0) void scheduler.postTask(guard.over.resolve, { priority: 'user-blocking' });
+  };
+  if (gesture.kind === 'click') addEventListener('pointerup', onEnd, options);
+  if (gesture.kind === 'text') addEventListener('beforeinput', onEnd, options);
+  signal.addEventListener('abort', () => guard.over.resolve());
   for (const type of EVENTS[gesture.kind]) addEventListener(type, onInput, options);
 
   const onMove = (event: Event): void => {

@@ -1,7 +1,7 @@
 import { fromBase64 } from '../../input/base64.js';
 import type { Point } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
-import type { Action, Begun, Finding, Outcome } from './actions.js';
+import type { Action, Begun, Clock, Finding, Outcome } from './actions.js';
 import { aimThrough } from './aim.js';
 import { Changes } from './changes.js';
 import { domInput } from './dom-input.js';
@@ -34,10 +34,61 @@ export function createActMethods(engine: Engine) {
   let watch: Watch | undefined;
   let afterGesture: (() => void) | undefined;
   let fileParts: Blob[] = [];
+  let hasBegun = Promise.resolve(false);
 
   function end(): void {
     watch?.end();
     [watch, afterGesture, fileParts] = [undefined, undefined, []];
+  }
+
+  /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
+  async function act(
+    { action, isFirst, binding, channel, trusted, file }: ActParams,
+    signal: AbortSignal,
+  ): Promise<Begun> {
+    if (!isFirst && watch?.step.leftForFrame?.()) throw changedMeanwhile('The focus went into another frame');
+    let scroll: ReturnType<typeof noteScroll> | undefined;
+    const examined = examine(engine, action, (element) => {
+      scroll = noteScroll(element);
+    });
+    if (examined.finding.frame) throw changedMeanwhile('The input would have gone into another frame');
+    if (binding !== undefined && binding !== examined.finding.binding) throw changedMeanwhile('The target changed');
+    if (isFirst || !watch) {
+      watch?.end();
+      watch = new Watch(engine, changes, channel, trusted && action.kind !== 'scroll');
+    }
+    afterGesture = undefined;
+    const current = watch;
+    const ended = current.nextStep();
+    if (action.kind !== 'click' || examined.element.matches('label,input'))
+      current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
+    const takeFile = (): File => {
+      const whole = new File(fileParts.splice(0), file?.name ?? '', file);
+      if (whole.size !== file?.size) throw changedMeanwhile('The file changed while it was read');
+      return whole;
+    };
+    const prepared = prepare({ ...examined, engine, trusted, shown: current.shown, takeFile }, action);
+    const step = prepared instanceof Promise ? await prepared : prepared;
+    const { gesture, reaches = () => false, after } = step;
+    signal.throwIfAborted();
+    current.step = step;
+    afterGesture = after;
+
+    const { hasFrames, focusOnly, secret } = examined.finding;
+    // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
+    const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
+    if (gesture && trusted && !staysHere) {
+      current.guard = guardInput(gesture, reaches, ended);
+      return { gesture, hasFrames, focusOnly, secret };
+    }
+    const pause = async (): Promise<void> => {
+      await nextFrame();
+      current.poll();
+    };
+    const performed = gesture && domInput(mouse, reaches, pause).perform(gesture);
+    scroll?.announce();
+    await performed;
+    return { hasFrames, focusOnly, secret };
   }
 
   return {
@@ -53,49 +104,10 @@ export function createActMethods(engine: Engine) {
       }
     },
 
-    /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
-    async act({ action, isFirst, binding, channel, trusted, file }: ActParams, signal: AbortSignal): Promise<Begun> {
-      let scroll: ReturnType<typeof noteScroll> | undefined;
-      const examined = examine(engine, action, (element) => {
-        scroll = noteScroll(element);
-      });
-      if (examined.finding.frame) throw changedMeanwhile('The input would have gone into another frame');
-      if (binding !== undefined && binding !== examined.finding.binding) throw changedMeanwhile('The target changed');
-      if (isFirst || !watch) {
-        watch?.end();
-        watch = new Watch(engine, changes, channel, trusted && action.kind !== 'scroll');
-      }
-      afterGesture = undefined;
-      const current = watch;
-      const ended = current.nextStep();
-      if (action.kind !== 'click' || examined.element.matches('label,input'))
-        current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
-      const takeFile = (): File => {
-        const whole = new File(fileParts.splice(0), file?.name ?? '', file);
-        if (whole.size !== file?.size) throw changedMeanwhile('The file changed while it was read');
-        return whole;
-      };
-      const prepared = prepare({ ...examined, engine, trusted, shown: current.shown, takeFile }, action);
-      const { gesture, reaches = () => false, after, verify } = prepared instanceof Promise ? await prepared : prepared;
-      signal.throwIfAborted();
-      current.verify = verify;
-      afterGesture = after;
-
-      const { hasFrames, focusOnly, secret } = examined.finding;
-      // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
-      const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
-      if (gesture && trusted && !staysHere) {
-        current.guard = guardInput(gesture, reaches, ended);
-        return { gesture, hasFrames, focusOnly, secret };
-      }
-      const pause = async (): Promise<void> => {
-        await nextFrame();
-        current.poll();
-      };
-      const performed = gesture && domInput(mouse, reaches, pause).perform(gesture);
-      scroll?.announce();
-      await performed;
-      return { hasFrames, focusOnly, secret };
+    act(params: ActParams, signal: AbortSignal): Promise<Begun> {
+      const begun = act(params, signal);
+      hasBegun = begun.then(Boolean, () => false);
+      return begun;
     },
 
     /** Whether trusted input has moved the pointer over the target. */
@@ -112,8 +124,14 @@ export function createActMethods(engine: Engine) {
       }
     },
 
-    /** Answers once the page has settled. It is `null` if no action is being followed. */
-    async settle(): Promise<Outcome | 'unreached' | null> {
+    /**
+     * Answers once the page has settled. It is `null` if no action is being followed. To save a round trip it is sent
+     * straight after `act`, so it first waits for that, and for any trusted input.
+     */
+    async settle(_params: object, signal: AbortSignal): Promise<Outcome | 'unreached' | null> {
+      if (!(await hasBegun)) return null;
+      await watch?.guard?.over.promise;
+      signal.throwIfAborted();
       if (watch?.isUnreached) return 'unreached';
       const after = afterGesture;
       afterGesture = undefined;
@@ -121,7 +139,7 @@ export function createActMethods(engine: Engine) {
       return watch && !watch.isOver ? watch.settle() : null;
     },
 
-    tick: ({ isLate }: { isLate: boolean }): void => watch?.tick(isLate),
+    tick: (clock: Clock): void => watch?.tick(clock),
 
     endAct: end,
 

@@ -15,11 +15,11 @@ import {
   takeFocus,
   verifyFill,
 } from './fill.js';
-import { moveFocus } from './focus.js';
+import { moveFocus, nextTabStop } from './focus.js';
 import { nativeOptions, selectNative } from './options.js';
 import { NEEDS_CDP, notActionable } from './refusals.js';
 import { mainScroller, reveal, scrollBy, scrollerAround, scrollPosition } from './scroll.js';
-import { focused, isWithin, nextFrame } from './tree.js';
+import { focused, isFrame, isWithin, nextFrame } from './tree.js';
 import { attach } from './upload.js';
 import { parseChecked, valueFor } from './values.js';
 
@@ -30,6 +30,10 @@ export interface Step {
   reaches?(element: Element | null): boolean;
   /** Runs right after the gesture. */
   after?(): void;
+  /** Whether it took the focus into or out of a frame, where no later step may follow. */
+  leftForFrame?(): boolean;
+  /** Whether Chrome is still carrying it out. */
+  isUnderWay?(): boolean;
   /** Runs once the page has settled, and gives the reply's first line. */
   verify(): string;
 }
@@ -115,9 +119,16 @@ function pressStep(context: StepContext, { ref, chord }: Extract<Action, { kind:
   const isField = target.matches('input,textarea,select') || editorAround(target) !== undefined;
   const stateOf = (): string => (isField && target.isConnected ? engine.line(target) : '');
   const before = stateOf();
+  const leftForFrame = (): boolean => {
+    if (!trusted || chord.key !== 'Tab' || focused() !== document.body) return false;
+    return window !== top || isFrame(nextTabStop(target, chord.modifiers.includes('Shift')) ?? target);
+  };
   return {
     gesture: { kind: 'key', chord },
     reaches: (now) => now === target,
+    leftForFrame,
+    // Until a frame in another process has taken the focus, nothing has it, and the next key would go to that frame.
+    isUnderWay: () => leftForFrame() && (window === top || document.hasFocus()),
     verify() {
       if (stateOf() !== before) shown.add(target);
       const now = focused();

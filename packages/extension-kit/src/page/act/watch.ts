@@ -1,11 +1,12 @@
 import type { ProbeCommand, ProbeSignal } from '../../input/probe.js';
 import type { Engine } from '../engine.js';
-import type { Outcome } from './actions.js';
+import type { Clock, Outcome } from './actions.js';
 import type { Changes } from './changes.js';
 import { watchDepartures } from './departures.js';
 import { noteFocus } from './focus.js';
 import type { Guard } from './guard.js';
 import { changedMeanwhile, NEEDS_CDP } from './refusals.js';
+import type { Step } from './steps.js';
 import { shortTransitions, skipToEnd, unfolds } from './transitions.js';
 import { isWithin, nextTask } from './tree.js';
 
@@ -21,8 +22,8 @@ const tellProbe = (channel: string, command: ProbeCommand): void =>
 
 /** Follows a document from just before an action until the worker has its reply. */
 export class Watch {
-  /** Checks that the last step did what it should, and gives the reply's first line. */
-  verify: () => string = () => 'Done.';
+  /** The last step that was begun. */
+  step: Step = { verify: () => 'Done.' };
   guard: Guard | undefined;
   /** Controls whose line belongs in the reply even though no attribute of theirs changes. */
   readonly shown = new Set<Element>();
@@ -36,7 +37,7 @@ export class Watch {
   readonly #toldClosed = new Set<EventTarget | null>();
   readonly #notes = new Set<string>();
   readonly #departure: () => Outcome['expects'];
-  #step = new AbortController();
+  #stepEnded = new AbortController();
   #pending = { requests: 0, callbacks: 0 };
   #signals = 0;
   #hasTasks = false;
@@ -77,10 +78,10 @@ export class Watch {
 
   /** Ends the previous step's guard, and gives the signal that will end this one's. */
   nextStep(): AbortSignal {
-    this.#step.abort();
-    this.#step = new AbortController();
+    this.#stepEnded.abort();
+    this.#stepEnded = new AbortController();
     this.guard = undefined;
-    return this.#step.signal;
+    return this.#stepEnded.signal;
   }
 
   /** Lets the page's due timers run, where Chrome would hold them back. */
@@ -88,8 +89,8 @@ export class Watch {
     tellProbe(this.#channel, 'poll');
   }
 
-  /** The worker's clock, which unlike the page's is never slowed. */
-  tick(isLate: boolean): void {
+  tick({ isSent, isLate }: Clock): void {
+    if (isSent) this.guard?.over.resolve();
     this.#idleTicks = 0;
     this.#isLate = isLate;
     this.#wake();
@@ -121,7 +122,7 @@ export class Watch {
   end(): void {
     if (this.isOver) return;
     this.#ended.abort();
-    this.#step.abort();
+    this.#stepEnded.abort();
     tellProbe(this.#channel, 'stop');
     this.#changes.end();
     this.#wake();
@@ -144,13 +145,13 @@ export class Watch {
     const departure = this.#departure();
     // The worker follows the top document's navigation. A frame's ends this call when its document goes.
     if (departure === 'navigation') return window !== top;
-    return this.#pending.requests > 0 || this.#pending.callbacks > 0;
+    return this.step.isUnderWay?.() || this.#pending.requests > 0 || this.#pending.callbacks > 0;
   }
 
   async #outcome(): Promise<Outcome> {
     const engine = this.#engine;
     const expects = this.#departure() ?? this.#leavingTo;
-    const headline = this.verify();
+    const headline = this.step.verify();
     const { content, states, values, lost } = this.#changes.collect();
     const sideEffects = values.filter((field) => !this.covered.has(field));
     const controls = [...new Set([...this.shown, ...states, ...sideEffects])]

@@ -3,7 +3,7 @@ import { roleOf } from '../roles.js';
 import { nativeState } from './controls.js';
 import type { Names } from './names.js';
 import type { Sight } from './sight.js';
-import { headingLevel, isCell, isOneLineRow, ListNumbers } from './structure.js';
+import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
 import { isInline, Walk } from './walk.js';
 import { plainText, quote } from './writer.js';
 
@@ -40,7 +40,7 @@ export class Markdown extends Walk {
 
   protected element(sight: Sight): void {
     const { element, tag, display } = sight;
-    const role = roleOf(element, tag);
+    const role = roleIn(sight);
     if (this.#cells !== undefined && isCell(role) && this.captured === undefined) {
       this.children(sight);
       const span = element instanceof HTMLTableCellElement ? element.colSpan : 1;

@@ -31,8 +31,7 @@ interface Search {
 }
 
 /** Text in the case that CSS shows it in, as Chrome names it. */
-function cased(text: string, element: Element): string {
-  const { textTransform } = getComputedStyle(element);
+function cased(text: string, { textTransform }: CSSStyleDeclaration): string {
   if (textTransform === 'uppercase') return text.toUpperCase();
   if (textTransform === 'lowercase') return text.toLowerCase();
   return textTransform === 'capitalize'
@@ -63,8 +62,8 @@ export class Names {
     return squeeze(this.#given(element, { named: element, referenced: false, withHidden: false }));
   }
 
-  content(element: Element): string {
-    return squeeze(this.#content(element, { named: element, referenced: false, withHidden: false }));
+  content(element: Element, style?: CSSStyleDeclaration): string {
+    return squeeze(this.#content(element, { named: element, referenced: false, withHidden: false }, style));
   }
 
   fallback(element: Element): string {
@@ -104,13 +103,13 @@ export class Names {
     return caption ? this.#content(caption, search) : '';
   }
 
-  #content(element: Element, search: Search): string {
+  #content(element: Element, search: Search, style = getComputedStyle(element)): string {
     const tag = element.localName;
     const isPlain = !element.firstElementChild && tag !== 'slot' && !shadowRootOf(element, tag);
-    if (isPlain) return this.#generated.around(element, cased(element.textContent, element));
+    if (isPlain) return this.#generated.around(element, cased(element.textContent, style));
     let text = '';
     for (const child of childrenOf(element)) {
-      if (child instanceof Text) text += cased(child.data, element);
+      if (child instanceof Text) text += cased(child.data, style);
       else if (child instanceof Element && child !== search.named) text += this.#part(child, search);
     }
     return this.#generated.around(element, text);
@@ -121,13 +120,14 @@ export class Names {
     const tag = element.localName;
     if (tag === 'br') return ' ';
     if (NO_TEXT.has(tag) || (!search.referenced && CONTAINER.test(element.role ?? ''))) return '';
-    const { display, visibility } = getComputedStyle(element);
+    const style = getComputedStyle(element);
+    const { display, visibility } = style;
     const isHidden = display === 'none' || visibility !== 'visible' || element.ariaHidden === 'true';
     if (isHidden && !search.withHidden) return '';
     const given = (element === search.named ? '' : this.#value(element)) || this.#given(element, search);
     if (given) return ` ${given} `;
     const isField = tag === 'select' || tag === 'textarea';
-    const text = (isField ? '' : this.#content(element, search)) || element.getAttribute('title') || '';
+    const text = (isField ? '' : this.#content(element, search, style)) || element.getAttribute('title') || '';
     return display === 'inline' || display === 'contents' ? text : ` ${text} `;
   }
 

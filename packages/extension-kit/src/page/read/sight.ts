@@ -14,7 +14,11 @@ export interface Sight {
   readonly tag: string;
   readonly style: CSSStyleDeclaration;
   readonly display: string;
+  /** It has an attribute that can give it a role or make it clickable. One test spares most elements several. */
+  readonly isMarked: boolean;
   readonly parent: Sight | undefined;
+  /** It is, or is in, a `pre` or a `code`. */
+  readonly isCode: boolean;
   /** Its own opacity times its ancestors'. */
   opacity: number;
   /** Where its content can be seen, at once or by scrolling. */
@@ -29,6 +33,7 @@ export interface Sight {
   showsText: boolean;
 }
 
+export const MARKED = '[role],[contenteditable],[onclick],[draggable],[tabindex]';
 export const LEAST_OPACITY = 0.05;
 const NOWHERE: Area = { left: 0, top: 0, right: 0, bottom: 0 };
 const PANE_PIXELS = 150;
@@ -123,12 +128,15 @@ export function look(element: Element, parent: Sight | undefined): Sight | undef
   const style = getComputedStyle(element);
   const { display } = style;
   if (display === 'none' || display === '') return undefined;
+  const tag = element.localName;
   const sight: Sight = {
     element,
-    tag: element.localName,
+    tag,
     style,
     display,
+    isMarked: element.matches(MARKED),
     parent,
+    isCode: parent?.isCode || tag === 'pre' || tag === 'code',
     opacity: (parent?.opacity ?? 1) * opacityOf(element, style),
     area: parent?.area ?? documentArea(),
     scrolls: false,

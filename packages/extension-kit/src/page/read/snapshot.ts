@@ -3,8 +3,8 @@ import { CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from '../roles.js';
 import { declaredState, LISTED_OPTIONS, nativeState, valueState } from './controls.js';
 import type { Names } from './names.js';
 import { LEAST_OPACITY, type Sight } from './sight.js';
-import { headingLevel, isCell, isOneLineRow, ListNumbers } from './structure.js';
-import { FIELDS, invitesClick, isSmall, isStillUsable } from './usable.js';
+import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
+import { FIELDS, invitesClick, isSmall, isStillUsable, mayHoldControls } from './usable.js';
 import { isInline, Walk } from './walk.js';
 import { quote, REF } from './writer.js';
 
@@ -54,9 +54,9 @@ export class Snapshot extends Walk {
   }
 
   protected element(sight: Sight): void {
-    const { element, tag, display } = sight;
+    const { element, display } = sight;
     const precise = this.#options.precise?.get(element);
-    const role = precise?.role ?? roleOf(element, tag);
+    const role = precise?.role ?? roleIn(sight);
     if (this.#cells !== undefined && isCell(role) && !this.#inControl) {
       if (this.#cells++ > 0) this.out.word('|');
       this.#content(sight, role);
@@ -132,21 +132,17 @@ export class Snapshot extends Walk {
     }
     const names = this.#names;
     const given = preciseName ?? names.given(element);
-    const content = !given && NAMED_BY_CONTENT.has(role) ? names.content(element) : '';
+    const content = !given && NAMED_BY_CONTENT.has(role) ? names.content(element, sight.style) : '';
     const name = given || content || names.fallback(element);
     const listed = element === this.#options.target ? Number.POSITIVE_INFINITY : LISTED_OPTIONS;
     // What is typed in a field that nobody sees is text that nobody sees.
     const native = isSeen || role !== 'textbox' ? nativeState(element, tag, names, listed) : '';
     const head = `${role} ${quote(name)} ${REF}${native}`;
     const state = declaredState(element, tag);
-    if (isField || role === 'listbox' || (content && !element.firstElementChild)) {
+    if (isField || role === 'listbox' || content) {
       this.out.word(head + state, element);
       if (role === 'listbox') this.#content(sight, '');
-      return;
-    }
-    if (content) {
-      this.out.word(head + state, element);
-      this.#inside(sight);
+      else if (!isField && mayHoldControls(sight)) this.#inside(sight);
       return;
     }
     const shown = this.#inside(sight);

@@ -1,4 +1,8 @@
+import { implicitRole, roleOf } from '../roles.js';
 import type { Sight } from './sight.js';
+
+export const roleIn = ({ element, tag, isMarked }: Sight): string =>
+  isMarked ? roleOf(element, tag) : implicitRole(element, tag);
 
 export const isCell = (role: string): boolean =>
   role === 'cell' || role === 'gridcell' || role === 'columnheader' || role === 'rowheader';

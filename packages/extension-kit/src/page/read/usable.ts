@@ -1,5 +1,6 @@
+import { shadowRootOf } from '../dom.js';
 import { roleOf } from '../roles.js';
-import { LEAST_OPACITY, overlaps, type Sight } from './sight.js';
+import { LEAST_OPACITY, MARKED, overlaps, type Sight } from './sight.js';
 
 export const FIELDS: ReadonlySet<string> = new Set(['input', 'select', 'textarea']);
 
@@ -17,6 +18,13 @@ export function isSmall(element: Element): boolean {
   return true;
 }
 
+const MORE_THAN_TEXT = `:not(span,div,p,code,b,i,em,strong,small,sub,sup,img,svg,path,use),${MARKED}`;
+
+/** Whether a control may have another inside it. */
+export const mayHoldControls = ({ element, tag }: Sight): boolean =>
+  (element.firstElementChild !== null && element.querySelector(MORE_THAN_TEXT) !== null) ||
+  shadowRootOf(element, tag) !== null;
+
 function cursorOf(sight: Sight): string {
   sight.cursor ??= sight.style.cursor;
   return sight.cursor;
@@ -28,7 +36,7 @@ export function invitesClick(sight: Sight): boolean {
   if (!parent || tag === 'body') return false;
   const cursor = cursorOf(sight);
   if ((cursor === 'pointer' || cursor === 'grab' || cursor === 'move') && cursor !== cursorOf(parent)) return true;
-  if (!element.hasAttributes()) return false;
+  if (!sight.isMarked) return false;
   return (
     element.hasAttribute('onclick') ||
     element.getAttribute('draggable') === 'true' ||

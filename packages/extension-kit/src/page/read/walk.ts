@@ -55,8 +55,13 @@ export abstract class Walk {
       const summary = element.querySelector(':scope > summary');
       if (summary) this.#node(summary, sight);
     } else {
-      const parent = shadowRootOf(element, tag) ?? element;
-      for (let node = parent.firstChild; node; node = node.nextSibling) this.#node(node, sight);
+      const isLeaf = !element.firstElementChild;
+      // Asking for a closed root costs as much as reading the styles, and highlighted code has thousands of tokens.
+      const isToken = isLeaf && sight.isCode && tag === 'span';
+      const root = isToken ? element.shadowRoot : shadowRootOf(element, tag);
+      // Reading text through its element spares Chrome an object for the text node.
+      if (isLeaf && !root) this.#text(element, element.textContent, sight);
+      else for (let node = (root ?? element).firstChild; node; node = node.nextSibling) this.#node(node, sight);
     }
   }
 
@@ -92,7 +97,7 @@ export abstract class Walk {
 
   #node(node: Node, parent: Sight | undefined): void {
     const type = node.nodeType;
-    if (type === Node.TEXT_NODE && parent) this.#text(node as Text, parent);
+    if (type === Node.TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
     if (type !== Node.ELEMENT_NODE) return;
     if (this.#depth === MOST_DEPTH) {
       this.#postponed.push([node, parent]);
@@ -124,8 +129,7 @@ export abstract class Walk {
     else this.captured += text;
   }
 
-  #text(node: Text, sight: Sight): void {
-    const { data } = node;
+  #text(node: Node, data: string, sight: Sight): void {
     if (/\S/.test(data) && !this.#isReadable(node, sight)) return;
     if (this.captured === undefined && this.#keepsLines(data, sight)) this.out.preformatted(data);
     else this.#add(data);
@@ -137,7 +141,7 @@ export abstract class Walk {
     return sight.keepsLines;
   }
 
-  #isReadable(node: Text, sight: Sight): boolean {
+  #isReadable(node: Node, sight: Sight): boolean {
     if (!sight.showsText && (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible')) return false;
     this.#range.selectNodeContents(node);
     const box = this.#range.getBoundingClientRect();

@@ -40,20 +40,26 @@ async function sendGesture(cdp: Cdp, frame: Frame, gesture: Gesture, isWary: boo
   return gesture.kind === 'click' ? whileDrawing(cdp, arriveAndSend) : arriveAndSend();
 }
 
-/** Sends a step's gesture, if the page has left it to trusted input, and waits for the page to settle. */
+/** Sends a step's gesture, if the page leaves it to trusted input, and waits for the page to settle. */
 export async function finishStep(
   settling: Settling,
   frame: Frame,
   cdp: Cdp | undefined,
-  { gesture, hasFrames }: Begun,
+  begun: Promise<Begun>,
 ): Promise<Outcome | undefined> {
-  const attempt = async (isWary: boolean): ReturnType<Settling['settle']> => {
-    if (cdp && gesture) await sendGesture(cdp, frame, gesture, isWary).catch(unlessDetached);
-    return settling.settle(frame);
+  const send = async (isWary: boolean): Promise<boolean> => {
+    const { gesture, hasFrames } = await begun;
+    if (!cdp || !gesture) return false;
+    await sendGesture(cdp, frame, gesture, isWary || hasFrames).catch(unlessDetached);
+    return gesture.kind !== 'click' && gesture.kind !== 'text';
   };
-  let outcome = await attempt(hasFrames);
+  let outcome = await settling.settle(frame, send(false));
+  const { gesture, hasFrames } = await begun;
   // Chrome drops the pointer's input until a new page has been drawn. The page saw none of it, so it is sent again.
-  if (outcome === 'unreached' && gesture && 'point' in gesture && !hasFrames) outcome = await attempt(true);
+  if (outcome === 'unreached' && gesture && 'point' in gesture && !hasFrames) {
+    await send(true);
+    outcome = await settling.settle(frame);
+  }
   if (outcome !== 'unreached') return outcome;
   throw new GenkanError('NOT_ACTIONABLE', 'The input was not seen to reach the target.', 'Look before you try again.');
 }

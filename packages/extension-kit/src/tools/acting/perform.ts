@@ -1,5 +1,5 @@
 import { GenkanError } from '@genkan/core';
-import { type Cdp, debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
+import { type Cdp, debuggerService, ifRefused } from '../../debugger/debugger.js';
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, PageGone, topFrame } from '../../frames/index.js';
 import type { ToolContext } from '../../gate/tool.js';
@@ -62,9 +62,11 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       const binding = isFirst ? plan.finding?.binding : undefined;
       if (!frame.link.isOpen) throw new PageGone();
       done++;
-      const begun = await frame.call('act', { ...common, action: step, isFirst, binding });
-      if (begun.secret && step.kind === 'fill') context.kit.keepSecret(step.value);
-      onlyFocused = begun.focusOnly;
+      const begun = frame.call('act', { ...common, action: step, isFirst, binding }).then((answer) => {
+        if (answer.secret && step.kind === 'fill') context.kit.keepSecret(step.value);
+        onlyFocused = answer.focusOnly;
+        return answer;
+      });
       outcome = await finishStep(settling, frame, cdp, begun);
       if (!outcome || outcome.expects === 'navigation') break;
     }
@@ -96,10 +98,6 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
 /** Chrome delivers scroll events, and moves that no press follows, only with a frame. */
 const needsFrames = ({ kind }: Action): boolean => kind === 'scroll' || kind === 'hover' || kind === 'drag';
 
-/** Once another extension has put a frame in the page, Chrome refuses the first command of an attachment that it keeps. */
-const isCommandRefusal = (error: unknown): boolean =>
-  error instanceof Error && error.message.startsWith('Cannot access a chrome-extension:// URL');
-
 async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Promise<string> {
   const { kit, session, tab, signal } = context;
   const ready = Promise.all([actedDocument(kit, plan.frame).prepare(plan.frame), extras.before?.()]);
@@ -111,13 +109,15 @@ async function onBackEnd(context: ToolContext, plan: Plan, extras: Extras): Prom
   // Scrolling needs no input, so it does not put the debugging bar on one of the person's tabs.
   if (!kit.policy().cdpMode || (plan.action.kind === 'scroll' && !tab.owned)) return run();
   ready.catch(() => {});
-  try {
-    return await kit.use(debuggerService).use(session, tab, run, signal);
-  } catch (error) {
-    if (!isAttachRefusal(error) && !isCommandRefusal(error)) throw error;
-    await actedDocument(kit, plan.frame).prepare(plan.frame);
-    return `${await run()}\nChrome refused the debugger on this tab, so DOM events were used.`;
-  }
+  return kit
+    .use(debuggerService)
+    .use(session, tab, run, signal)
+    .catch(
+      ifRefused(async () => {
+        await actedDocument(kit, plan.frame).prepare(plan.frame);
+        return `${await run()}\nChrome refused the debugger on this tab, so DOM events were used.`;
+      }),
+    );
 }
 
 /** Carries out a plan on the best back end that is allowed, waits for the page to settle, and gives the reply. */

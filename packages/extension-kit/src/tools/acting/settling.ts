@@ -17,6 +17,13 @@ const CHANGE_TOKENS = 300;
 
 type Context = Pick<ToolContext, 'kit' | 'tab' | 'signal'>;
 
+type Settled = Outcome | 'unreached';
+
+function unlessPageGone(error: unknown): null {
+  if (error instanceof PageGone) return null;
+  throw error;
+}
+
 /** Follows a tab through one action, and writes the reply. Always `stop` it. */
 export class Settling {
   readonly #context: Context;
@@ -36,27 +43,38 @@ export class Settling {
     this.#watch = watchTab(context.kit, context.tab);
   }
 
-  /** Waits for a document to settle. There is no outcome if it has gone meanwhile. */
-  async settle(frame: Frame): Promise<Outcome | 'unreached' | undefined> {
-    const deadline = performance.now() + SETTLE_MS;
+  /**
+   * Waits for a document to settle after a step. There is no outcome if it has gone meanwhile. `acted` resolves once the
+   * step's input has been handled, with whether the page must be told so at once.
+   */
+  async settle(frame: Frame, acted = Promise.resolve(true)): Promise<Settled | undefined> {
+    let deadline = Number.POSITIVE_INFINITY;
     const left = (): number => deadline - performance.now();
-    const clock = setInterval(() => {
+    const tick = (): void => {
       // If a tick fails, so does the call that is being waited for.
-      frame.link.call('tick', { isLate: left() <= 0 }).answer.catch(() => {});
-    }, TICK_MS);
+      frame.link.call('tick', { isSent: Number.isFinite(deadline), isLate: left() <= 0 }).answer.catch(() => {});
+    };
+    const unneeded = new AbortController();
+    const ask = (): Promise<Settled | null> =>
+      frame.call('settle', {}, AbortSignal.any([this.#context.signal, unneeded.signal])).catch(unlessPageGone);
+    const clock = setInterval(tick, TICK_MS);
     try {
-      let outcome = await frame.call('settle', {});
+      const asked = ask();
+      // A step's own refusal says more than whatever then becomes of the wait.
+      asked.catch(() => {});
+      const mustTell = await acted;
+      deadline = performance.now() + SETTLE_MS;
+      if (mustTell) tick();
+      let outcome = await asked;
       // The probe misses scripts that load on demand, and a `fetch` that the page took hold of earlier.
       if (outcome && outcome !== 'unreached' && !outcome.expects && left() > 0 && this.#isLoading()) {
         await this.#watch.until(() => !this.#isLoading(), this.#context.signal, left());
-        outcome = await frame.call('settle', {});
+        outcome = await ask();
       }
       return outcome ?? undefined;
-    } catch (error) {
-      if (error instanceof PageGone) return undefined;
-      throw error;
     } finally {
       clearInterval(clock);
+      unneeded.abort();
     }
   }
 

@@ -39,10 +39,14 @@ async function withFrames(parent: Frame, reading: Reading, params: ReadParams): 
   return reading.text.replace(FRAME_LINE, (_line, ref: string) => texts.get(ref) ?? '');
 }
 
-/** A page or a target with its approved frames, whole and masked. Only such a text may be cut or searched. */
-export async function readMasked(page: Page, { selector, ...params }: ReadParams & Target): Promise<string> {
+/** A page or a target with its approved frames, whole. It must be masked before it is cut or searched. */
+export async function readWhole(page: Page, { selector, ...params }: ReadParams & Target): Promise<string> {
   const hasTarget = params.ref !== undefined || selector !== undefined;
   const { frame, ref } = hasTarget ? await locate(page, { ref: params.ref, selector }) : { frame: topFrame(page) };
-  const text = await withFrames(frame, await frame.call('read', { ...params, ref }), params);
-  return maskText(text, frame.caller.kit.secrets());
+  return withFrames(frame, await frame.call('read', { ...params, ref }), params);
+}
+
+/** A page's snapshot as it may be searched. */
+export async function maskedSnapshot(page: Page): Promise<string> {
+  return maskText(await readWhole(page, { format: 'snapshot' }), topFrame(page).caller.kit.secrets());
 }

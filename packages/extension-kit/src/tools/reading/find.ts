@@ -1,6 +1,6 @@
 import { browserTool } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
-import { readMasked } from './document.js';
+import { maskedSnapshot } from './document.js';
 import { READING_NEEDS } from './needs.js';
 import { type Match, search } from './search.js';
 
@@ -23,7 +23,7 @@ function listed(matches: Match[]): string {
 export const pageFind = implement(
   browserTool('page_find'),
   async ({ page, input: { text, role } }) => {
-    const snapshot = await readMasked(page, { format: 'snapshot' });
+    const snapshot = await maskedSnapshot(page);
     const matches = search(snapshot, text, role);
     if (matches.length > 0) return { text: listed(matches) };
     const elsewhere = role ? search(snapshot, text).length : 0;

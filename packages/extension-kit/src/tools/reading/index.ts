@@ -1,6 +1,6 @@
 import { browserTool } from '@genkan/core';
 import { implement, type Tool } from '../../gate/tool.js';
-import { readMasked } from './document.js';
+import { readWhole } from './document.js';
 import { pageFind } from './find.js';
 import { READING_NEEDS } from './needs.js';
 import { paged } from './paging.js';
@@ -11,14 +11,14 @@ import { pageWaitFor } from './wait.js';
 const pageSnapshot = implement(
   browserTool('page_snapshot'),
   ({ page, input: { ref, selector, controlsOnly, ...budget } }) =>
-    paged(page, budget, () => readMasked(page, { format: 'snapshot', ref, selector, controlsOnly })),
+    paged(page, budget, () => readWhole(page, { format: 'snapshot', ref, selector, controlsOnly })),
   READING_NEEDS,
 );
 
 const pageText = implement(
   browserTool('page_text'),
   ({ page, input: { ref, selector, ...budget } }) =>
-    paged(page, budget, () => readMasked(page, { format: 'markdown', ref, selector })),
+    paged(page, budget, () => readWhole(page, { format: 'markdown', ref, selector })),
   READING_NEEDS,
 );
 

@@ -1,4 +1,4 @@
-import { GenkanError, LIMITS } from '@genkan/core';
+import { GenkanError, LIMITS, maskText } from '@genkan/core';
 import { type Page, topFrame } from '../../frames/index.js';
 import type { Kit } from '../../kit.js';
 import { partOf } from './budget.js';
@@ -39,7 +39,7 @@ function keep(kept: Map<string, Kept>, id: string, entry: Kept): void {
   kept.set(id, entry);
 }
 
-/** Answers with as much of a masked text as the budget allows, from its start or from a cursor. */
+/** Answers with as much of a text as the budget allows, from its start or from a cursor. */
 export async function paged(
   page: Page,
   { maxTokens = LIMITS.replyTokens, cursor }: { maxTokens?: number | undefined; cursor?: string | undefined },
@@ -48,7 +48,11 @@ export async function paged(
   const { kit, session } = topFrame(page).caller;
   const kept = kit.use(cursorsService);
   const [, id = crypto.randomUUID().slice(0, 6), from = '0'] = cursor?.trim().match(/^(\w+)-(\d+)$/) ?? [];
-  const entry = cursor ? kept.get(id) : { sessionId: session.id, nonce: page.nonce, text: await read() };
+  const tokens = Math.max(maxTokens - NOTE_TOKENS, Math.ceil(maxTokens / 2));
+  // Half a secret would not be recognised, so a text that is cut cannot wait to be masked on its way out.
+  const cuttable = (text: string): string =>
+    partOf(text, 0, tokens).next === undefined ? text : maskText(text, kit.secrets());
+  const entry = cursor ? kept.get(id) : { sessionId: session.id, nonce: page.nonce, text: cuttable(await read()) };
   if (entry?.sessionId !== session.id || entry.nonce !== page.nonce || Number(from) > entry.text.length) {
     throw new GenkanError(
       'INVALID_ARGUMENT',
@@ -56,7 +60,7 @@ export async function paged(
       'Read the page again without a cursor.',
     );
   }
-  const { part, next } = partOf(entry.text, Number(from), Math.max(maxTokens - NOTE_TOKENS, Math.ceil(maxTokens / 2)));
+  const { part, next } = partOf(entry.text, Number(from), tokens);
   if (next === undefined) return { text: part || '[nothing visible]' };
   keep(kept, id, entry);
   const left = Math.ceil((1 - next / entry.text.length) * 100);

@@ -3,7 +3,7 @@ import { type Cdp, debuggerService } from '../../debugger/debugger.js';
 import { topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
 import { CONTROL_ROLES } from '../../page/roles.js';
-import { readMasked } from './document.js';
+import { readWhole } from './document.js';
 import { READING_NEEDS } from './needs.js';
 import { paged } from './paging.js';
 
@@ -67,7 +67,7 @@ export const pageSnapshotPrecise = implement(
       const token = crypto.randomUUID();
       await topFrame(page).call('listenForPrecise', { token });
       await kit.use(debuggerService).use(session, tab, (cdp) => announceControls(cdp, token), signal);
-      return readMasked(page, { format: 'snapshot', ref, selector, controlsOnly, precise: token });
+      return readWhole(page, { format: 'snapshot', ref, selector, controlsOnly, precise: token });
     }),
   READING_NEEDS,
 );

@@ -1,5 +1,5 @@
 import { browserTool, GenkanError } from '@genkan/core';
-import { debuggerService, isAttachRefusal } from '../../debugger/debugger.js';
+import { debuggerService, ifRefused } from '../../debugger/debugger.js';
 import { descendantsOf, type Frame, pagesService, topFrame } from '../../frames/index.js';
 import { unlessGone } from '../../frames/tree.js';
 import type { Caller } from '../../frames/watchdog.js';
@@ -7,7 +7,7 @@ import { implement } from '../../gate/tool.js';
 import { pageLine, showPage } from '../../tabs/describe.js';
 import { tabsService } from '../../tabs/tabs.js';
 import { type TabWatch, WATCH_SERVICES, watchTab } from '../../tabs/watch.js';
-import { readMasked } from './document.js';
+import { maskedSnapshot } from './document.js';
 import { READING_NEEDS } from './needs.js';
 import { search, shows } from './search.js';
 
@@ -31,7 +31,7 @@ async function selectorLine(top: Frame, selector: string): Promise<string | unde
 }
 
 async function textLine(top: Frame, text: string): Promise<string | undefined> {
-  const snapshot = await readMasked(top, { format: 'snapshot' });
+  const snapshot = await maskedSnapshot(top);
   return shows(snapshot, text) ? (search(snapshot, text)[0]?.line ?? 'The text is there.') : undefined;
 }
 
@@ -94,12 +94,7 @@ async function waitInPage(
 /** Chrome runs a background tab's timers once a second, unless the debugger has it believe that it has the focus. */
 async function atFullSpeed<T>({ kit, session, tab, signal }: Caller, wait: () => Promise<T>): Promise<T> {
   if (!kit.policy().cdpMode) return wait();
-  try {
-    return await kit.use(debuggerService).use(session, tab, wait, signal);
-  } catch (error) {
-    if (isAttachRefusal(error)) return wait();
-    throw error;
-  }
+  return kit.use(debuggerService).use(session, tab, wait, signal).catch(ifRefused(wait));
 }
 
 /** An agent that clicks and then waits for the navigation is often too late for it. That one is the one it means. */
