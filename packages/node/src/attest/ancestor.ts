@@ -7,10 +7,10 @@ export interface Ancestor {
 }
 
 /** Reads `/proc/<pid>/stat`, whose second field is a name that may hold spaces and brackets. */
-export function processStat(pid: number): { parent: number; started: string } {
+export function processStat(pid: number): { parent: number; started: string; isZombie: boolean } {
   const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
-  return { parent: Number(fields[1]), started: fields[19] ?? '' };
+  return { parent: Number(fields[1]), started: fields[19] ?? '', isZombie: fields[0] === 'Z' };
 }
 
 /**

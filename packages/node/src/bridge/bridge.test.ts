@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -13,6 +15,7 @@ import { dialBridge } from './dial.js';
 import { findBridges } from './endpoints.js';
 import { greetHost, macOf } from './handshake.js';
 import { listenBridge } from './listen.js';
+import { markOf } from './process-mark.js';
 import { unixSocket } from './unix-socket.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'genkan-bridge-'));
@@ -68,17 +71,33 @@ test('a home too deep for a socket path works, privately, and nothing is left be
 });
 
 test("a dead host's files are swept, and the 17th browser is refused", async () => {
-  const plant = (id: number, pid: number) =>
+  const plant = (id: number, pid: number, mark = markOf(process.pid)) =>
     writeFileSync(
       join(run, `${String(id).padStart(12, '0')}.json`),
-      JSON.stringify({ pid, extensionId: 'x', secret: 'a'.repeat(64) }),
+      JSON.stringify({ pid, mark, extensionId: 'x', secret: 'a'.repeat(64) }),
     );
   onTestFinished(() => rmSync(run, { recursive: true }));
   await echoHost();
   plant(0, 2 ** 30);
+  // Its id has gone to another process since.
+  plant(99, process.pid, 'earlier');
   for (let id = 1; id < LIMITS.browsers; id++) plant(id, process.pid);
   await expect(listenBridge({ home, onConnection() {} })).rejects.toMatchObject({ code: 'RATE_LIMITED' });
   expect(readdirSync(run)).not.toContain('000000000000.json');
+  expect(readdirSync(run)).not.toContain('000000000099.json');
+});
+
+test.runIf(process.platform === 'linux')('a process has a mark of its own, and none once it is a zombie', async () => {
+  // The shell becomes `cat`, which never collects the child.
+  const parent = spawn('sh', ['-c', 'sleep 60 & echo $!; exec cat']);
+  onTestFinished(() => void parent.kill());
+  const pid = Number(String(await once(parent.stdout, 'data')));
+  parent.stdin.write('\n');
+  await once(parent.stdout, 'data');
+  expect(Number(markOf(pid))).toBeGreaterThan(Number(markOf(process.pid)));
+  process.kill(pid, 'SIGKILL');
+  await expect.poll(() => markOf(pid)).toBeUndefined();
+  expect(process.kill(pid, 0)).toBe(true);
 });
 
 test('a bad or oversized line gets a typed answer, and the next call works', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { runDirectory } from '../trust/home.js';
 import { parseJson } from './lines.js';
+import { isRunning, markOf } from './process-mark.js';
 
 /** Where one browser's host listens. */
 export interface BridgeEndpoint {
@@ -16,18 +17,15 @@ export interface BridgeEndpoint {
 }
 
 const ENDPOINT_FILE = /^([\da-f]{12})\.json$/;
-const endpointSchema = z.object({ pid: z.int().min(1), extensionId: z.string(), secret: z.string().min(64) });
+const endpointSchema = z.object({
+  pid: z.int().min(1),
+  mark: z.string(),
+  extensionId: z.string(),
+  secret: z.string().min(64),
+});
 
 export const socketFile = (home: string, id: string): string => join(runDirectory(home), `${id}.sock`);
 const endpointFile = (home: string, id: string): string => join(runDirectory(home), `${id}.json`);
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}
 
 /** Hosts come and go while their folder is being read. */
 function unlessMissing<Value>(read: () => Value): Value | undefined {
@@ -39,7 +37,7 @@ function unlessMissing<Value>(read: () => Value): Value | undefined {
   }
 }
 
-function readEndpoints(home: string): BridgeEndpoint[] {
+function readEndpoints(home: string): (BridgeEndpoint & { mark: string })[] {
   return (unlessMissing(() => readdirSync(runDirectory(home))) ?? []).flatMap((name) => {
     const id = ENDPOINT_FILE.exec(name)?.[1];
     const text = id && unlessMissing(() => readFileSync(endpointFile(home, id), 'utf8'));
@@ -50,13 +48,13 @@ function readEndpoints(home: string): BridgeEndpoint[] {
 
 /** The hosts that are running for this home: one for each browser profile. */
 export function findBridges(home: string): BridgeEndpoint[] {
-  return readEndpoints(home).filter(({ pid }) => isRunning(pid));
+  return readEndpoints(home).filter(isRunning);
 }
 
 /** Announces a host that is already listening. Brokers see the whole file or none of it. */
 export function publishEndpoint(home: string, { id, ...endpoint }: BridgeEndpoint): void {
   const draft = `${endpointFile(home, id)}.new`;
-  writeFileSync(draft, JSON.stringify(endpoint), { mode: 0o600, flag: 'wx' });
+  writeFileSync(draft, JSON.stringify({ ...endpoint, mark: markOf(endpoint.pid) }), { mode: 0o600, flag: 'wx' });
   renameSync(draft, endpointFile(home, id));
 }
 
@@ -66,5 +64,5 @@ export function removeEndpoint(home: string, id: string): void {
 
 /** Removes what hosts left behind when they were killed. */
 export function sweepEndpoints(home: string): void {
-  for (const { id, pid } of readEndpoints(home)) if (!isRunning(pid)) removeEndpoint(home, id);
+  for (const endpoint of readEndpoints(home)) if (!isRunning(endpoint)) removeEndpoint(home, endpoint.id);
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { isRunning } from '../bridge/endpoints.js';
 import { parseJson } from '../bridge/lines.js';
+import { isRunning, markOf } from '../bridge/process-mark.js';
 import { runDirectory } from '../trust/home.js';
 import { readPrivateFile, writePrivateFile } from '../trust/private-file.js';
 
@@ -20,6 +20,8 @@ const statusSchema = z.object({
   userScripts: z.boolean().nullable(),
 });
 
+const fileSchema = statusSchema.extend({ mark: z.string() });
+
 /** What a running browser last told its host. It is for reports, and decides nothing. */
 export type ConnectedBrowser = z.infer<typeof statusSchema>;
 
@@ -32,8 +34,8 @@ export function listConnectedBrowsers(home: string): ConnectedBrowser[] {
     .filter((name) => /^\d+\.json$/.test(name))
     .map((name) => join(folderIn(home), name));
   return paths.flatMap((path) => {
-    const status = statusSchema.safeParse(parseJson(readPrivateFile(path, FILE_BYTES) ?? '')).data;
-    if (status && isRunning(status.pid)) return [status];
+    const file = fileSchema.safeParse(parseJson(readPrivateFile(path, FILE_BYTES) ?? '')).data;
+    if (file && isRunning(file)) return [statusSchema.parse(file)];
     rmSync(path, { force: true });
     return [];
   });
@@ -42,9 +44,10 @@ export function listConnectedBrowsers(home: string): ConnectedBrowser[] {
 /** Makes the function by which this process publishes its browser's status, or with `undefined` withdraws it. */
 export function createStatusFile(home: string): (status: Omit<ConnectedBrowser, 'pid'> | undefined) => void {
   const path = join(folderIn(home), `${process.pid}.json`);
+  const self = { pid: process.pid, mark: markOf(process.pid) };
   let published: string | undefined;
   return (status) => {
-    const json = status && JSON.stringify({ ...status, pid: process.pid });
+    const json = status && JSON.stringify({ ...status, ...self });
     if (json === published) return;
     try {
       // Listing sweeps away what killed hosts left behind.
