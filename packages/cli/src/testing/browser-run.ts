@@ -1,7 +1,11 @@
 import { type Chromium, type Launch, launchChromium, listTargets, type Target } from './chromium.js';
+import { GoneError } from './devtools.js';
 import type { ExtensionFolder } from './extension-folder.js';
 import { SCREENS } from './kit-names.js';
 import { AttachedScreen } from './screen.js';
+import { until } from './until.js';
+
+const CLOSING_MS = 10_000;
 
 interface WorkerVersion {
   scriptURL: string;
@@ -78,8 +82,11 @@ export class BrowserRun {
     await this.chromium.devtools.send('Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] });
   }
 
-  async exists(targetId: string): Promise<boolean> {
-    return (await listTargets(this.chromium.devtools)).some((target) => target.targetId === targetId);
+  /** Whether a page has gone, or is going. Commands already fail while Chrome still lists it. */
+  closesSoon(targetId: string): Promise<boolean> {
+    const isGone = async (): Promise<boolean> =>
+      (await listTargets(this.chromium.devtools)).every((target) => target.targetId !== targetId);
+    return until('a page to close', isGone, CLOSING_MS).catch((error) => error instanceof GoneError);
   }
 
   async consentTo(patterns: readonly string[]): Promise<void> {

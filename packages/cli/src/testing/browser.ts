@@ -126,7 +126,7 @@ export class Browser implements TestBrowser {
       });
     } catch (error) {
       // A prompt may be answered, expire or be withdrawn at any moment, and its window then goes.
-      if (error instanceof GoneError || this.#closing || !(await run.exists(targetId).catch(() => false))) return;
+      if (error instanceof GoneError || (await run.closesSoon(targetId)) || this.#closing) return;
       this.#failures.push(error);
       await devtools.send('Target.closeTarget', { targetId }).catch(() => {});
     }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { originPattern, type Policy } from '@genkan/core';
 import type { ScreenReply, ScreenRequests, View } from '@genkan/extension-kit';
-import { readView } from './prompts.js';
+import { waitForView } from './prompts.js';
 import type { Screen } from './screen.js';
-import { until } from './until.js';
 
 const asSet = (value: unknown): unknown => (Array.isArray(value) ? new Set(value) : value);
 
@@ -26,18 +25,8 @@ export class OptionsPage {
     return reply.value;
   }
 
-  /** Waits for a view that passes a test, which may itself act. */
-  async waitForView(what: string, passes: (view: View) => boolean | Promise<boolean>): Promise<View> {
-    let last: unknown;
-    return until(
-      () => `${what}. The extension last showed ${last instanceof Error ? last.message : JSON.stringify(last)}`,
-      async () => {
-        // A worker that is being installed or woken has no listener yet.
-        const view = await readView(this.screen).catch((error: Error) => error);
-        last = view;
-        return !(view instanceof Error) && (await passes(view)) && view;
-      },
-    );
+  waitForView(what: string, passes: (view: View) => boolean | Promise<boolean>): Promise<View> {
+    return waitForView(this.screen, what, passes);
   }
 
   /** Compares the fingerprint, and clicks Pin. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Choice, PromptKind, View } from '@genkan/extension-kit';
+import { GoneError } from './devtools.js';
 import { VIEW_PORT } from './kit-names.js';
 import type { AttachedScreen, Screen } from './screen.js';
 import { until } from './until.js';
@@ -27,7 +28,7 @@ export type Answer = Choice | 'close';
 export type PromptHandler = (prompt: Prompt) => Answer | undefined | Promise<Answer | undefined>;
 
 /** What the worker shows its screens at this moment. */
-export function readView(screen: Screen): Promise<View> {
+function readView(screen: Screen): Promise<View> {
   return screen.evaluate(
     (name) =>
       new Promise<View>((resolve, reject) => {
@@ -46,6 +47,25 @@ export function readView(screen: Screen): Promise<View> {
   );
 }
 
+/** Waits for a view that passes a test, which may itself act. */
+export function waitForView(
+  screen: Screen,
+  what: string,
+  passes: (view: View) => boolean | Promise<boolean>,
+): Promise<View> {
+  let last: unknown;
+  return until(
+    () => `${what}. The extension last showed ${last instanceof Error ? last.message : JSON.stringify(last)}`,
+    async () => {
+      // A worker that is being installed or woken has no listener yet.
+      const view = await readView(screen).catch((error: Error) => error);
+      if (view instanceof GoneError) throw view;
+      last = view;
+      return !(view instanceof Error) && (await passes(view)) && view;
+    },
+  );
+}
+
 /** What answering a prompt needs of the browser around it. */
 export interface Person {
   decide(prompt: Prompt): Promise<Answer>;
@@ -59,7 +79,7 @@ export interface Person {
 export async function answerPrompt(screen: AttachedScreen, person: Person): Promise<void> {
   await screen.waitFor(() => document.querySelector('[data-choice]') !== null);
   const id = await screen.evaluate(() => location.hash.slice(1));
-  const prompt = (await readView(screen)).prompts.find((candidate) => candidate.id === id);
+  const prompt = (await waitForView(screen, 'the worker', () => true)).prompts.find((candidate) => candidate.id === id);
   if (!prompt) return;
   const kind = prompt.kind === 'ask' ? 'action' : prompt.kind;
   const answer = await person.decide({ kind, text: await screen.text(), screen });

@@ -89,11 +89,14 @@ export class AttachedScreen implements Screen {
   }
 
   waitFor<Result, Args extends unknown[]>(code: PageCode<Args, Result>, ...args: Args): Promise<Truthy<Result>> {
-    return until(`${JSON.stringify(args)} in ${String(code).slice(0, 200)}`, () =>
+    let failure = '';
+    const what = (): string => `${JSON.stringify(args)} in ${String(code).slice(0, 200)}${failure}`;
+    return until(what, () =>
       this.evaluate(code, ...args).catch((error: Error) => {
         // The page navigated while it was being asked.
-        if (error.message.startsWith('Runtime.evaluate:')) return undefined;
-        throw error;
+        if (!error.message.startsWith('Runtime.evaluate:')) throw error;
+        failure = ` (${error.message})`;
+        return undefined;
       }),
     );
   }

@@ -7,8 +7,12 @@ const POLL_MS = 20;
 export type Truthy<T> = Exclude<T, false | 0 | '' | null | undefined>;
 
 /** Asks again until the answer is truthy. `what` completes "Gave up waiting for". */
-export async function until<T>(what: string | (() => string), probe: () => T | Promise<T>): Promise<Truthy<T>> {
-  const deadline = performance.now() + PATIENCE_MS;
+export async function until<T>(
+  what: string | (() => string),
+  probe: () => T | Promise<T>,
+  ms = PATIENCE_MS,
+): Promise<Truthy<T>> {
+  const deadline = performance.now() + ms;
   do {
     const value = await probe();
     if (value) return value as Truthy<T>;
