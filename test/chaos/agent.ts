@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '@genkan/core';
 import type { Client, Reply } from './clients.js';
-import type { Call } from './judge.js';
+import type { Call, Judge } from './judge.js';
+import { kill } from './processes.js';
 import type { Random } from './random.js';
 import { BUTTONS } from './site.js';
 
 /** Longer than a call can take, even one that waits for the person. */
 const HANG_MS = LIMITS.callMs + LIMITS.approvalWaitMs + 15_000;
 const PAUSE_AFTER_REFUSAL_MS = 150;
+const BROKER_GONE = /^(HUNG|KILLED|CRASHED)$/;
 const STOPPED = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED)$/;
 /** Refusals that say nothing about the tab. The agent goes on as if it were still there, as a careless one would. */
 const PASSING = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED|CONNECTION_LOST|NOT_CONNECTED|BROWSER_NOT_FOUND|HOST_NOT_PINNED)$/;
@@ -15,8 +17,9 @@ const PASSING = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED|CONNECTION_LOST|NOT_CONNECTED
 export interface Workplace {
   browsers: string[];
   url(tab: string): string;
+  judge: Judge;
   /** Hears each call as it ends, with the reply. */
-  record(call: Call, text: string): void;
+  onCall?(call: Call, text: string): void;
 }
 
 /** Opens a tab in either browser, reads it, fills it in and clicks each button once, then starts again. */
@@ -28,6 +31,7 @@ export class Agent {
   readonly latest = { served: 0, refused: 0 };
   #tab: { id: number; clicks: number } | undefined;
   #serial = 0;
+  #killed: Client | undefined;
 
   constructor(
     readonly name: string,
@@ -35,6 +39,11 @@ export class Agent {
     readonly random: Random,
     readonly place: Workplace,
   ) {}
+
+  killBroker(): void {
+    this.#killed = this.client;
+    kill(this.client.pid);
+  }
 
   async work(signal: AbortSignal): Promise<void> {
     let previous = 'ok';
@@ -45,8 +54,8 @@ export class Agent {
       previous = outcome;
       if (outcome === 'ok') continue;
       if (!PASSING.test(outcome)) this.#tab = undefined;
-      if (outcome === 'HUNG') process.kill(this.client.pid, 'SIGKILL');
-      if (outcome === 'HUNG' || outcome === 'DIED') this.client = await this.start();
+      if (outcome === 'HUNG') this.killBroker();
+      if (BROKER_GONE.test(outcome)) this.client = await this.start();
       else await sleep(PAUSE_AFTER_REFUSAL_MS);
     }
   }
@@ -86,24 +95,28 @@ export class Agent {
   }
 
   async #call(tool: string, args: Record<string, unknown>, what?: string): Promise<Call & { text: string }> {
+    const action = what && `${this.tabName} ${what}`;
+    if (action) this.place.judge.expect(action);
+    const gone = (): Reply => ({ text: this.#killed === this.client ? 'KILLED' : 'CRASHED', isError: true });
     const began = performance.now();
     const { text, isError } = await new Promise<Reply>((resolve) => {
       const timer = setTimeout(resolve, HANG_MS, { text: 'HUNG', isError: true });
-      const reply = this.client.call(tool, args).catch(() => ({ text: 'DIED', isError: true }));
+      const reply = this.client.call(tool, args).catch(gone);
       void reply.then(resolve).then(() => clearTimeout(timer));
     });
     const call: Call = {
       client: this.name,
       tool,
       tab: this.tabName,
-      action: what && `${this.tabName} ${what}`,
+      action,
       read: !isError && /^page_(text|snapshot)$/.test(tool) ? (/Tab ([\w-]+)\./.exec(text)?.[1] ?? text) : undefined,
       outcome: isError ? text.split(':')[0] : 'ok',
       began,
       ended: performance.now(),
     };
     if (isError) this.latest.refused = began;
-    this.place.record(call, text);
+    this.place.onCall?.(call, text);
+    this.place.judge.hear(call);
     return { ...call, text };
   }
 }

@@ -5,6 +5,7 @@ import type { Anchor } from '@genkan/node';
 import { anchorId } from '@genkan/node/admin';
 import type { Sandbox } from 'genkan/testing';
 import type { Agent } from './agent.js';
+import { debuggedTabs, expectNone } from './leaks.js';
 import { commandOf, kill, membersOf } from './processes.js';
 import type { Random } from './random.js';
 import { until, type World } from './world.js';
@@ -18,12 +19,16 @@ export interface Occasion {
 
 type Fault = (occasion: Occasion) => Promise<unknown>;
 
-async function onAgentTab({ world, random }: Occasion, method: 'remove' | 'discard'): Promise<void> {
-  const url = world.url(random.pick(world.agents).tabName);
-  for (const box of world.boxes) {
-    const tab = (await box.evaluate(() => chrome.tabs.query({}))).find((tab) => tab.url === url);
-    if (tab) await box.evaluate(`chrome.tabs.${method}(${tab.id}).then(() => {}, () => {})`);
-  }
+/** Strikes an agent's tab. If that agent is between two tabs, or Chrome declines, it tries the next agent's. */
+function onAgentTab({ world, random }: Occasion, method: 'remove' | 'discard'): Promise<void> {
+  let turn = random.below(world.agents.length);
+  return until(`a tab to ${method}`, async () => {
+    const url = world.url(world.agents[turn++ % world.agents.length].tabName);
+    for (const box of world.boxes) {
+      const tab = (await box.evaluate(() => chrome.tabs.query({}))).find((tab) => tab.url === url);
+      if (tab) return box.evaluate(`chrome.tabs.${method}(${tab.id}).then(() => true)`);
+    }
+  });
 }
 
 async function findHost(box: Sandbox): Promise<number> {
@@ -40,11 +45,11 @@ export const CRASHES = {
   async broker({ world, random }) {
     const agent = random.pick(world.agents);
     const { client } = agent;
-    kill(client.pid);
+    agent.killBroker();
     await until('a broker to be started again', () => agent.client !== client);
   },
-  host: async ({ world, random }) => kill(await findHost(random.pick(world.boxes))),
-  worker: ({ world, random }) => random.pick(world.boxes).stopWorker(),
+  host: async ({ world, random }) => kill(await findHost(world.losingHost(random.pick(world.boxes)))),
+  worker: ({ world, random }) => world.losingHost(random.pick(world.boxes)).stopWorker(),
   tab: (occasion) => onAgentTab(occasion, 'remove'),
   discard: (occasion) => onAgentTab(occasion, 'discard'),
   async renderer({ world, random }) {
@@ -57,7 +62,7 @@ export const CRASHES = {
     if (newest.length > 0) kill(random.pick(newest).pid);
   },
   async browser({ world, random }) {
-    const box = random.pick(world.boxes);
+    const box = world.losingHost(random.pick(world.boxes));
     kill(box.pid);
     await box.restartBrowser();
     await world.welcome(box);
@@ -67,13 +72,14 @@ export const CRASHES = {
 /** Notes that these agents may not be served from now on, and waits until each has tried. */
 async function hold({ world, meanwhile }: Occasion, only?: Agent): Promise<void> {
   const stop = { client: only?.name, from: performance.now(), to: Number.POSITIVE_INFINITY };
-  world.stops.push(stop);
+  world.judge.stops.push(stop);
   await meanwhile();
   const since = performance.now();
   const agents = only ? [only] : world.agents;
   await until('every stopped agent to try', () =>
     agents.every(({ latest }) => Math.max(latest.refused, latest.served) > since),
   );
+  if (!only) await expectNone(world, 'debuggers after a stop', () => debuggedTabs(world));
   stop.to = performance.now();
 }
 
@@ -116,6 +122,15 @@ export const OUTAGES = {
     await hold(occasion);
     renameSync(`${path}.backup`, path);
     await world.accept();
+  },
+  /** Also gives the two back ends of input about half of the run each. */
+  async cdpMode({ world, meanwhile }) {
+    const cdpMode = !world.trust.read().policy.cdpMode;
+    if (cdpMode) await world.boxes[0].grant({ type: 'policy_set', patch: { cdpMode } });
+    else await world.trust.restrict({ type: 'policy_restrict', patch: { cdpMode } });
+    await meanwhile();
+    if (cdpMode) await world.accept();
+    else await expectNone(world, 'debuggers without cdpMode', () => debuggedTabs(world));
   },
   async fullDisk(occasion) {
     const { world, random, meanwhile } = occasion;

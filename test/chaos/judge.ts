@@ -8,7 +8,7 @@ export interface Call {
   action?: string;
   /** The name of the tab whose text came back. */
   read?: string;
-  /** `ok`, the code of a refusal, `DIED` if its own broker was killed, or `HUNG`. */
+  /** `ok` or the code of a refusal; `KILLED` if a fault ended its broker, and `CRASHED` if nothing did; or `HUNG`. */
   outcome: string;
   began: number;
   ended: number;
@@ -21,25 +21,77 @@ export interface Stop {
   to: number;
 }
 
-/** Holds the calls against the site's own log, and says what should not have happened. */
-export function judge(calls: readonly Call[], stops: readonly Stop[], log: readonly string[]): string[] {
-  const faults: string[] = [];
-  const done = new Map<string, number>();
-  for (const line of log) done.set(line, (done.get(line) ?? 0) + 1);
-  const asked = new Set(calls.map(({ action }) => action));
-  for (const [line, times] of done) {
-    if (!asked.has(line)) faults.push(`Nobody asked for this in this tab: ${line}`);
-    else if (times > 1) faults.push(`Run ${times} times: ${line}`);
+/** The site always answers and so does the person, so a call that ran into a deadline has hung too. */
+const HUNG = /^(HUNG|TIMEOUT|APPROVAL_PENDING)$/;
+
+function count(tally: Record<string, number>, name: string): void {
+  tally[name] = (tally[name] ?? 0) + 1;
+}
+
+/** Holds the calls against what the site saw, and says at once what should not have happened. */
+export class Judge {
+  readonly report = {
+    calls: 0,
+    outcomes: {} as Record<string, number>,
+    /** Clicks and fills that the site saw. */
+    actions: 0,
+    faults: 0,
+    faultsByKind: {} as Record<string, number>,
+    /** Whether a tmpfs could be mounted. Without one, no disk was filled. */
+    smallDisk: false,
+    slowestMs: 0,
+    violations: [] as string[],
+  };
+  readonly stops: Stop[] = [];
+  /** Each action that was asked for, with how often it ran, and its call once that has ended. */
+  readonly #actions = new Map<string, { times: number; call?: Call }>();
+
+  constructor(readonly onViolation: (violation: string) => void = () => {}) {}
+
+  fail(violation: string): void {
+    this.report.violations.push(violation);
+    this.onViolation(violation);
   }
-  for (const call of calls) {
-    const report = (what: string): number => faults.push(`${what}: ${JSON.stringify(call)}`);
-    const [served, acted] = [call.outcome === 'ok', done.has(call.action ?? '')];
-    const within = ({ client = call.client, from, to }: Stop): boolean =>
-      client === call.client && from <= call.began && call.ended <= to;
-    if (call.outcome === 'HUNG') report('Hung');
-    if (served && call.action && !acted) report('Reported as done, but not done');
-    if (call.read !== undefined && call.read !== call.tab) report('Read the wrong tab');
-    if ((served || acted) && stops.some(within)) report('Served while stopped');
+
+  noteFault(name: string): void {
+    this.report.faults++;
+    count(this.report.faultsByKind, name);
   }
-  return faults;
+
+  /** A call is about to ask for this action. */
+  expect(action: string): void {
+    this.#actions.set(action, { times: 0 });
+  }
+
+  /** The site saw this action. */
+  witness(action: string): void {
+    this.report.actions++;
+    const asked = this.#actions.get(action);
+    if (!asked) this.fail(`Nobody asked for this in this tab: ${action}`);
+    else if (++asked.times > 1) this.fail(`Run ${asked.times} times: ${action}`);
+    else if (asked.call && this.#wasStopped(asked.call)) this.fail(`Acted late, and while stopped: ${action}`);
+  }
+
+  /** A call has ended. */
+  hear(call: Call): void {
+    this.report.calls++;
+    count(this.report.outcomes, call.outcome);
+    this.report.slowestMs = Math.max(this.report.slowestMs, Math.round(call.ended - call.began));
+
+    const asked = this.#actions.get(call.action ?? '');
+    if (asked) asked.call = call;
+    const [served, acted] = [call.outcome === 'ok', Boolean(asked?.times)];
+    const fail = (what: string): void => this.fail(`${what}: ${JSON.stringify(call)}`);
+    if (HUNG.test(call.outcome)) fail('Hung');
+    if (call.outcome === 'CRASHED') fail('A broker ended by itself');
+    if (served && call.action && !acted) fail('Reported as done, but not done');
+    if (call.read !== undefined && call.read !== call.tab) fail('Read the wrong tab');
+    if ((served || acted) && this.#wasStopped(call)) fail('Served while stopped');
+  }
+
+  #wasStopped(call: Call): boolean {
+    return this.stops.some(
+      ({ client = call.client, from, to }) => client === call.client && from <= call.began && call.ended <= to,
+    );
+  }
 }

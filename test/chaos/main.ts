@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
+import { Judge } from './judge.js';
 import { runChaos } from './run.js';
 
 const text = { type: 'string' } as const;
@@ -18,18 +19,38 @@ const { minutes, ...plan } = z
   .parse(values);
 
 const early = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => early.abort());
 if (minutes) setTimeout(() => early.abort(), minutes * 60_000).unref();
 const say = (line: string): void => console.log(`${(performance.now() / 1000).toFixed(1).padStart(7)} s  ${line}`);
 
-say(`seed ${plan.seed}`);
-const report = await runChaos({
-  ...plan,
-  signal: early.signal,
-  onFault: (name, number, calls) => say(`fault ${number}, after ${calls} calls: ${name}`),
-  onCall({ client, tool, outcome, began, ended }, reply) {
-    if (values.verbose && outcome !== 'ok') say(`  ${client} ${tool} (${Math.round(ended - began)} ms) ${reply}`);
-  },
+const judge = new Judge((violation) => say(`VIOLATION ${violation}`));
+const { report } = judge;
+
+// The report is written however this process ends, unless by SIGKILL. A second Ctrl+C ends it without the last checks.
+function stopOrQuit(): void {
+  if (early.signal.aborted) {
+    judge.fail('The run was ended before its last checks.');
+    process.exit();
+  }
+  early.abort();
+}
+process.on('SIGINT', stopOrQuit).on('SIGTERM', stopOrQuit);
+process.on('uncaughtExceptionMonitor', (error) => judge.fail(`The harness crashed: ${error.stack}`));
+process.on('exit', () => {
+  const minutes = Number((performance.now() / 60_000).toFixed(1));
+  say(JSON.stringify({ seed: plan.seed, minutes, endedEarly: early.signal.aborted, ...report }, null, 2));
+  process.exitCode = report.violations.length > 0 ? 1 : 0;
 });
-say(JSON.stringify({ seed: plan.seed, endedEarly: early.signal.aborted, ...report }, null, 2));
-process.exitCode = report.violations.length > 0 ? 1 : 0;
+
+say(`seed ${plan.seed}`);
+await runChaos(
+  {
+    ...plan,
+    signal: early.signal,
+    onFault: (name) => say(`fault ${report.faults}, after ${report.calls} calls: ${name}`),
+    onCall({ client, tool, outcome, began, ended }, reply) {
+      if (values.verbose && outcome !== 'ok') say(`  ${client} ${tool} (${Math.round(ended - began)} ms) ${reply}`);
+    },
+  },
+  judge,
+);
+process.exit();

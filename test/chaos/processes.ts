@@ -25,10 +25,10 @@ export function membersOf(...groups: number[]): number[] {
 
 export const commandOf = (pid: number): string => unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8')) ?? '';
 
-export function socketsOf(pid: number): number {
+/** What each open descriptor of a process leads to, such as `socket:[12]` or a path. */
+export function descriptorsOf(pid: number): string[] {
   const descriptors = unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.filter((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`))?.startsWith('socket:'))
-    .length;
+  return descriptors.flatMap((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
 }
 
 export const kill = (pid: number): void => void unlessGone(() => process.kill(pid, 'SIGKILL'));

@@ -5,10 +5,11 @@ import { listConnectedBrowsers, tokenAnchor } from '@genkan/node/admin';
 import { type PromptHandler, type Sandbox, startSandbox } from 'genkan/testing';
 import type { Browser } from '../../packages/cli/src/testing/browser.js';
 import type { OptionsPage } from '../../packages/cli/src/testing/options-page.js';
+import type { Site } from '../support/index.js';
 import { Agent, type Workplace } from './agent.js';
 import { startLibrary, startMcp } from './clients.js';
 import { type Disk, mountSmallDisk } from './disk.js';
-import type { Stop } from './judge.js';
+import type { Judge } from './judge.js';
 import { groupOf, kill } from './processes.js';
 import { seeded } from './random.js';
 import { serveWitness } from './site.js';
@@ -19,13 +20,15 @@ const PATIENCE_MS = 100_000;
 /** Waits for a condition, and takes a failure to check it for a no. */
 export async function until(what: string, holds: () => unknown, ms = PATIENCE_MS): Promise<void> {
   let failure = '';
-  for (const deadline = performance.now() + ms; performance.now() < deadline; await sleep(25)) {
+  const deadline = performance.now() + ms;
+  do {
     try {
       if (await holds()) return;
     } catch (error) {
       failure = ` (${error})`;
     }
-  }
+    await sleep(25);
+  } while (performance.now() < deadline);
   throw new Error(`Waited ${ms} ms in vain for ${what}${failure}`);
 }
 
@@ -34,25 +37,28 @@ export class World {
   readonly boxes: Sandbox[] = [];
   readonly agents: Agent[] = [];
   readonly anchors = new Map<Agent, Anchor>();
-  readonly stops: Stop[] = [];
-  /** What the brokers wrote to stderr, where Node warns of leaked listeners. */
-  readonly stderr: string[] = [];
+  /** Each browser's host, as long as no fault should have ended it. */
+  readonly hosts = new Map<Sandbox, number | undefined>();
   /** The process group of every browser so far. Its hosts are in it too. */
   readonly groups = new Set<number>();
-  site!: Awaited<ReturnType<typeof serveWitness>>;
+  site!: Site;
   trust!: TrustStore;
   disk: Disk | undefined;
 
-  async open(seed: number, record: Workplace['record']): Promise<void> {
-    this.site = await serveWitness();
+  constructor(readonly judge: Judge) {}
+
+  async open(seed: number, onCall: Workplace['onCall']): Promise<void> {
+    const { judge, url } = this;
+    this.site = await serveWitness((action) => judge.witness(action));
     // The person hands over no tab, and answers all else on the options page.
     const onPrompt: PromptHandler = ({ kind }) => (kind === 'action' ? 'close' : new Promise(() => {}));
     const options = { sites: { [this.site.origin]: 'act' as const }, onPrompt };
-    const first = await startSandbox(options);
+    const first = await startSandbox({ ...options, policy: { cdpMode: true } });
     this.boxes.push(first);
     await first.restartBrowser(() => {
       this.disk = mountSmallDisk(first.home);
     });
+    judge.report.smallDisk = this.disk !== undefined;
     this.boxes.push(await first.addProfile(options));
     this.trust = openTrustStore({ home: first.home });
     await Promise.all(this.boxes.map((box) => this.welcome(box)));
@@ -65,8 +71,9 @@ export class World {
       const [name, start] = index % 2 ? [`mcp${index}`, startMcp] : [`lib${index}`, startLibrary];
       const token = createNonce();
       const mcp = { ...first.mcp, env: { ...first.mcp.env, GENKAN_CLIENT_TOKEN: token } };
-      const launch = () => start(mcp, (data) => this.stderr.push(`${name}: ${data}`));
-      const agent = new Agent(name, launch, seeded(`${seed} ${name}`), { browsers, url: this.url, record });
+      // Node warns of leaked listeners on stderr.
+      const launch = () => start(mcp, (data) => /Warning|Error/.test(`${data}`) && judge.fail(`${name} said: ${data}`));
+      const agent = new Agent(name, launch, seeded(`${seed} ${name}`), { browsers, url, judge, onCall });
       this.anchors.set(agent, tokenAnchor(token));
       agent.client = await launch();
       this.agents[index] = agent;
@@ -88,6 +95,12 @@ export class World {
     return listConnectedBrowsers(box.home).find(({ pid }) => groupOf(pid) === box.pid)?.pid;
   }
 
+  /** Notes that a fault is about to end this browser's host. */
+  losingHost(box: Sandbox): Sandbox {
+    this.hosts.delete(box);
+    return box;
+  }
+
   pair(agent: Agent): Promise<void> {
     return this.boxes[0].grant({ type: 'client_pair', name: agent.name, anchor: this.anchors.get(agent) as Anchor });
   }
@@ -100,33 +113,29 @@ export class World {
         const waiting = clients.filter(({ accepted }) => !accepted);
         if (pending) await page.request('grants_accept', { digest: pending.digest });
         for (const { id } of waiting) await page.request('client_accept', { id });
-        return host.state === 'pinned' && !killed && clients.length === expected;
+        return host.state === 'pinned' && !killed && !pending && clients.length === expected;
       });
     // One visit to the options page costs less than a visit for each request.
     await Promise.all(this.boxes.map((box) => (box as unknown as Browser).onOptions(acceptOn)));
   }
 
-  /** Closes the tabs that agents have left behind. */
+  /** Closes the tabs that agents have left behind, and sees that the person's own was left alone. */
   async tidy(): Promise<void> {
     for (const box of this.boxes) {
       const tabs = await box.evaluate(() => chrome.tabs.query({}));
+      if (!tabs.some(({ url, active }) => active && url === this.url('person')))
+        this.judge.fail(`The person's tab is no longer in front: ${JSON.stringify(tabs.map(({ url }) => url))}`);
       const inUse = ['person', ...this.agents.map(({ tabName }) => tabName)].map(this.url);
       const ids = tabs.filter(({ url = '' }) => url.startsWith('http') && !inUse.includes(url)).map(({ id }) => id);
       await box.evaluate((ids) => void Promise.allSettled(ids.map((id) => chrome.tabs.remove(id as number))), ids);
     }
   }
 
-  /** Ends everything, and gives the sandbox's complaints instead of throwing them, which would lose the report. */
-  async close(): Promise<string[]> {
+  async close(): Promise<void> {
     for (const { client } of this.agents.filter(Boolean))
       if (groupOf(client.pid) === groupOf(process.pid)) kill(client.pid);
     await this.disk?.unmount();
     await this.site?.close();
-    try {
-      await this.boxes[0]?.close();
-      return [];
-    } catch (error) {
-      return [`The sandbox failed: ${error}`];
-    }
+    await this.boxes[0]?.close().catch((error) => this.judge.fail(`The sandbox failed: ${error.stack}`));
   }
 }
