@@ -80,7 +80,7 @@ test('a stopped worker fails the call in flight, which is not replayed, and the 
   await expect.poll(() => slowLoads, { timeout: 20_000 }).toBe(1);
   await box.stopWorker();
   expect((await cut).content).toEqual([{ type: 'text', text: expect.stringMatching(/^CONNECTION_LOST: /) }]);
-  expect((await session.call('page_text', { tabId })).text).toContain('Page A');
+  await expect.poll(async () => (await session.call('page_text', { tabId })).text).toContain('Page A');
   expect((await session.call('tab_list')).tabs).toContainEqual(expect.objectContaining({ tabId, owner: 'you' }));
   expect(slowLoads).toBe(1);
 });

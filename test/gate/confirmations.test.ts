@@ -71,8 +71,15 @@ test('the client gives up, the person approves, the client retries: the action r
 
 test.each(['rename', 'reload'])('an approval does not survive a %s while the prompt is open', async (change) => {
   const shop = await world.enter('ask');
+  const documentId = () =>
+    world.box.evaluate(
+      async (tabId) => (await chrome.webNavigation.getFrame({ tabId, frameId: 0 })).documentId,
+      shop.tabId,
+    );
+  const before = await documentId();
   world.box.onPrompt = async () => {
     await inPage(shop.tabId, change);
+    if (change === 'reload') await expect.poll(documentId).not.toBe(before);
     return 'allow';
   };
   expect(await outcome('page_click', BUY)).toBe('STALE_REF');

@@ -3,11 +3,19 @@ import { startSandbox } from 'genkan/testing';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { serve } from '../support/index.js';
 
+// The report is synchronous, so it has arrived by the time that a click is answered.
 const PAGE = `<!doctype html><title>Shop</title>
+<script>
+  function report(what) {
+    const request = new XMLHttpRequest();
+    request.open('GET', '/bought?' + what, false);
+    request.send();
+  }
+</script>
 <label>Note <input id="note"></label>
-<button id="buy" onclick="fetch('/bought?buy')">Buy</button>
-<button id="tip" onclick="fetch('/bought?tip')">Tip</button>
-<a id="next" href="/next" onclick="fetch('/bought?link')">Next</a>`;
+<button id="buy" onclick="report('buy')">Buy</button>
+<button id="tip" onclick="report('tip')">Tip</button>
+<a id="next" href="/next" onclick="report('link')">Next</a>`;
 
 /** One browser for a file of tests. Each test gets a new session, and opens shops at new origins. */
 export function shopsForFile(options = {}) {

@@ -42,6 +42,7 @@ test('a task of 50 actions on a site that the person trusts costs one prompt, ac
     await world.session.call('tab_open', { url: shop.origin });
     for (let action = 0; action < 25; action++) await world.session.call('page_click', { selector: '#buy' });
     if (restart) await world.box.restartBrowser();
+    await expect.poll(() => world.broker.browsers).toHaveLength(1);
   }
   expect([kinds(), shop.bought.length]).toEqual([['site'], 50]);
 });

@@ -37,6 +37,7 @@ test('a sandbox starts paired without asking, survives a restart, and leaves not
   await expect.poll(hosts, { timeout: 20_000 }).toSatisfy(([pid]) => pid !== undefined && pid !== firstHost);
 
   await box.restartBrowser();
+  await expect.poll(() => broker.browsers).toHaveLength(1);
   const session = broker.session();
   await session.call('tab_open', { url: site.url() });
   expect(await box.view()).toMatchObject({

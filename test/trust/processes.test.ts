@@ -10,7 +10,7 @@ import { LIMITS } from '@genkan/core';
 import { openTrustStore } from '@genkan/node';
 import { build } from 'esbuild';
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CLI, ROOT } from '../support/paths.js';
 import { household, tempHome } from './support/home.js';
 
@@ -84,12 +84,12 @@ test('4 writers of the audit log lose no record across a rotation, and neither d
   let followed = 0;
   onTestFinished(audit.follow(() => followed++));
   audit.record({ kind: 'first' });
-  await vi.waitFor(() => expect(followed).toBe(1));
+  await expect.poll(() => followed).toBe(1);
   const each = Math.ceil(LIMITS.auditFileBytes / 4 / 900);
   await Promise.all(['a', 'b', 'c', 'd'].map((name) => write('audit', home, name, each)));
   expect(readdirSync(home)).toContain('audit.log.1');
   expect(new Set(audit.read().map(({ kind }) => kind)).size).toBe(4 * each + 1);
-  await vi.waitFor(() => expect(followed).toBe(4 * each + 1), 10_000);
+  await expect.poll(() => followed).toBe(4 * each + 1);
 });
 
 test.runIf(process.platform === 'linux')('the key lives in a real Secret Service, until it is revoked', async () => {

@@ -78,7 +78,7 @@ describe('the record', () => {
       await trust.restrict({ type: 'lang_set', language });
       expect(reader.read().language).toBe(language);
     }
-    await vi.waitFor(() => expect(seen.at(-1)).toBe('zh_CN'));
+    await expect.poll(() => seen.at(-1)).toBe('zh_CN');
     vi.setSystemTime(Date.now() + 60_000);
     expect(reader.read()).toBe(reader.read());
     await trust.restrict({ type: 'kill' });

@@ -41,7 +41,7 @@ test('a follower gets the backlog and then each new record, once', async () => {
   const seen = [];
   onTestFinished(log.follow(({ kind }) => seen.push(kind), 2));
   log.record({ kind: 'd' });
-  await vi.waitFor(() => expect(seen).toEqual(['b', 'c', 'd']));
+  await expect.poll(() => seen).toEqual(['b', 'c', 'd']);
 });
 
 test('a follower sees a record that reaches the old file after a rotation', async () => {
