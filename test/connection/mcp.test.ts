@@ -96,6 +96,9 @@ test('malformed lines are answered, stdout is all protocol, and the end of stdin
     '{"id":2}',
     request(3, 'nothing'),
     request(4, 'tools/list'),
+    request(5, 'tools/call', { name: 7 }),
+    request(6, 'tools/call', { name: 'tab_list', arguments: [] }),
+    request(7, 'resources/list'),
   ];
   child.stdin.end(lines.join('\r\n'));
   const answers = new Map();
@@ -103,7 +106,16 @@ test('malformed lines are answered, stdout is all protocol, and the end of stdin
     const { id, error, result } = JSON.parse(line);
     answers.set(id, error?.code ?? Object.keys(result)[0]);
   }
-  expect(Object.fromEntries(answers)).toEqual({ null: -32700, 1: 'protocolVersion', 2: -32600, 3: -32601, 4: 'tools' });
+  expect(Object.fromEntries(answers)).toEqual({
+    null: -32700,
+    1: 'protocolVersion',
+    2: -32600,
+    3: -32601,
+    4: 'tools',
+    5: -32602,
+    6: -32602,
+    7: -32601,
+  });
   expect(await exited).toEqual([0, null]);
 });
 

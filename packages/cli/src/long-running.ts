@@ -6,4 +6,6 @@ export function prepareToServe(): void {
   if (process.platform !== 'win32') process.on('SIGUSR1', () => {});
   // A call's garbage dies at once, so a growing young generation would only hold on to memory.
   setFlagsFromString('--semi-space-growth-factor=1');
+  // By default V8 lets tens of megabytes of older garbage gather, around a live heap of ten.
+  setFlagsFromString('--optimize-for-size');
 }

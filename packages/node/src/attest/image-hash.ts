@@ -16,8 +16,13 @@ async function stampOf(file: FileHandle): Promise<{ stamp: string; settled: bool
 
 async function hashContent(file: FileHandle): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of file.createReadStream({ autoClose: false, highWaterMark: READ_BYTES })) hash.update(chunk);
-  return hash.digest('hex');
+  // A stream would allocate the whole image, a chunk at a time, and much of that would stay resident.
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  for (;;) {
+    const { bytesRead } = await file.read(buffer);
+    if (bytesRead === 0) return hash.digest('hex');
+    hash.update(buffer.subarray(0, bytesRead));
+  }
 }
 
 async function recall(entry: string, stamp: string): Promise<string | undefined> {

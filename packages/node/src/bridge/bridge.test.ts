@@ -215,15 +215,17 @@ test('a MAC depends on the secret, the role and both nonces', () => {
 
 test('a call to a hung browser times out and is cancelled, later if it waits for the person', async () => {
   const { connections, heard, dial } = await echoHost();
-  const remote = createRemote(await dial(), () => {});
+  const remote = createRemote(
+    await dial(),
+    () => {},
+    () => 60_000,
+  );
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const settled = vi.fn();
   await new Promise((onWaiting) => {
     const { signal } = new AbortController();
     const session = { id: 's', label: '' };
-    remote
-      .call({ session, tool: 'hang', args: {}, timeoutMs: 1000, patienceMs: 60_000, signal, onWaiting })
-      .catch(settled);
+    remote.call({ session, tool: 'hang', args: {}, signal, onWaiting }, 1000).catch(settled);
     connections[0].send({ type: 'waiting', id: 0, prompt: 'action' });
   });
   await vi.advanceTimersByTimeAsync(60_000);

@@ -16,6 +16,10 @@ export interface LineSplitter {
   readonly overflowing: boolean;
 }
 
+/** `Buffer.concat`, less the copy where there is only one part, as there mostly is. */
+export const join = (parts: readonly Buffer[]): Buffer =>
+  parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
+
 /** Splits bytes into lines. It looks at each byte once, and keeps no more of a line than the limit. */
 export function createLineSplitter(): LineSplitter {
   const unread: Buffer[] = [];
@@ -39,7 +43,7 @@ export function createLineSplitter(): LineSplitter {
   function finish(): Line {
     const line: Line = edges
       ? { oversized: true, head: edges.head.toString(), tail: edges.tail.toString() }
-      : { text: Buffer.concat(parts).toString() };
+      : { text: join(parts).toString() };
     parts = [];
     bytes = 0;
     edges = undefined;

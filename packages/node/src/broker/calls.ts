@@ -101,7 +101,7 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
 
   function send(remote: Remote, call: Call): Promise<unknown> {
     const { timeoutMs = LIMITS.callMs } = customTool(call.tool) ?? definitions.get(call.tool) ?? {};
-    return remote.call({ ...call, timeoutMs, patienceMs: LIMITS.approvalWaitMs + gate.check().confirmTimeoutMs });
+    return remote.call(call, timeoutMs);
   }
 
   /** Each browser answers with its own entry. One that refuses does not hide the others. */
@@ -122,18 +122,22 @@ export function createCaller({ definitions, gate, hosts, changes }: CallerParts)
 
   async function run(call: Call): Promise<unknown> {
     const { session, tool, args, signal } = call;
-    await unlessAborted(gate.ready(), signal);
+    if (!gate.measured) await unlessAborted(gate.measure(), signal);
     gate.pass(tool);
     const definition = definitions.get(tool);
     // The extension parses the arguments again by its own definition, so it is sent them as they came.
     const address = addressOf(tool, definition ? parseArguments(definition, args) : args);
     checkSendable(args);
-    await unlessAborted(hosts.connect(), signal);
+    if (!hosts.upToDate) {
+      await unlessAborted(hosts.connect(), signal);
+      gate.pass(tool);
+    }
     if (customTool(tool)) customNames.add(tool);
     if (!definition && !customNames.has(tool)) throw refusals.unknownTool(tool);
     if (tool === 'list_browsers') return listBrowsers(call);
 
-    const remote = await awaitHost(call, () => find(address, call));
+    let remote = find(address, call);
+    if (remote instanceof GenkanError) remote = await awaitHost(call, () => find(address, call));
     if (remote instanceof GenkanError) throw remote;
     const browser = remote.browser.id;
     session.used.add(browser);

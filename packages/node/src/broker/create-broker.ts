@@ -1,7 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type BrowserTool, browserTools, GenkanError, type ListedTool, type ToolDefinition } from '@genkan/core';
+import {
+  type BrowserTool,
+  browserTools,
+  GenkanError,
+  LIMITS,
+  type ListedTool,
+  type ToolDefinition,
+} from '@genkan/core';
 import { listTool } from '@genkan/core/protocol';
 import { defaultHome } from '../trust/home.js';
 import { openTrustStore } from '../trust/store.js';
@@ -54,6 +61,7 @@ export async function createBroker<const Tool extends ToolDefinition = BrowserTo
     },
     onDisconnect: (remote) => emit('disconnected', infoOf(remote)),
     onChange: announce,
+    patienceMs: () => LIMITS.approvalWaitMs + trust.read().policy.confirmTimeoutMs,
   });
   const run = createCaller({ definitions, gate, hosts, changes });
 

@@ -8,8 +8,9 @@ import type { Client } from './client.js';
 
 /** The broker's own look at the trust record. It refuses early; the host and the extension decide again. */
 export interface Gate {
-  /** Measures the client, once. */
-  ready(): Promise<void>;
+  /** Measures the client, which must be done before the first call passes. */
+  measure(): Promise<void>;
+  readonly measured: boolean;
   /** Takes note of a pairing that happens between checks. */
   observe(state: TrustState): void;
   /** Reads the record, and returns the policy in force. Throws if the switch is on or the client was revoked. */
@@ -39,8 +40,11 @@ export function createGate(trust: TrustStore, client: Client): Gate {
   }
 
   return {
-    async ready() {
-      identity ??= await client.identity();
+    async measure() {
+      identity = await client.identity();
+    },
+    get measured() {
+      return identity !== undefined;
     },
     observe,
     check,

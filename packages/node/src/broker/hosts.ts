@@ -12,6 +12,8 @@ export interface HostsOptions {
   onDisconnect(remote: Remote): void;
   /** A browser came, went or described itself again, or a host could not be reached. */
   onChange(): void;
+  /** How much longer a call may take while it waits for the person. */
+  patienceMs(): number;
 }
 
 /** The hosts in `GENKAN_HOME/run`. Nothing here polls: a host is dialled when its file appears, or for a call. */
@@ -19,6 +21,8 @@ export interface Hosts {
   readonly remotes: readonly Remote[];
   /** Why a host that is running could not be reached. */
   readonly failure: GenkanError | undefined;
+  /** Whether `connect` has nothing to do. */
+  readonly upToDate: boolean;
   /** From now on every host is dialled. Resolves once those that are running have answered. */
   connect(): Promise<void>;
   /** Resolves once the dials under way have ended, leaving out those of hosts that failed before. */
@@ -27,7 +31,7 @@ export interface Hosts {
   close(): Promise<void>;
 }
 
-export function watchHosts({ home, dial, onConnect, onDisconnect, onChange }: HostsOptions): Hosts {
+export function watchHosts({ home, dial, onConnect, onDisconnect, onChange, patienceMs }: HostsOptions): Hosts {
   const remotes = new Map<string, Remote>();
   const dials = new Map<string, Promise<void>>();
   const failures = new Map<string, GenkanError>();
@@ -39,7 +43,7 @@ export function watchHosts({ home, dial, onConnect, onDisconnect, onChange }: Ho
   let closed = false;
 
   function adopt(id: string, link: BridgeLink): void {
-    const remote = createRemote(link, onChange);
+    const remote = createRemote(link, onChange, patienceMs);
     failures.delete(id);
     remotes.set(id, remote);
     onConnect(remote);
@@ -113,6 +117,9 @@ export function watchHosts({ home, dial, onConnect, onDisconnect, onChange }: Ho
     },
     get failure() {
       return [...failures.values()].at(-1) ?? folderFailure;
+    },
+    get upToDate() {
+      return wanted && !stale && dials.size === 0;
     },
     connect() {
       const first = !wanted;

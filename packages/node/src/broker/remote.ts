@@ -16,9 +16,6 @@ export interface RemoteCall {
   session: SessionName;
   tool: string;
   args: unknown;
-  timeoutMs: number;
-  /** How much longer the call may take while it waits for the person. */
-  patienceMs: number;
   signal: AbortSignal;
   onWaiting(prompt: string | null): void;
 }
@@ -27,7 +24,7 @@ export interface RemoteCall {
 export interface Remote {
   readonly browser: BridgeLink['browser'];
   readonly ended: Promise<void>;
-  call(call: RemoteCall): Promise<unknown>;
+  call(call: RemoteCall, timeoutMs: number): Promise<unknown>;
   openSession(session: SessionName): void;
   closeSession(session: SessionName): void;
   close(): void;
@@ -39,7 +36,7 @@ interface Pending {
   waiting(prompt: string | null): void;
 }
 
-export function createRemote(link: BridgeLink, onChange: () => void): Remote {
+export function createRemote(link: BridgeLink, onChange: () => void, patienceMs: () => number): Remote {
   const pending = new Map<number, Pending>();
   /** Each session that was announced, and whether the host can be taken to have accepted it. */
   const sessions = new Map<string, boolean>();
@@ -73,7 +70,7 @@ export function createRemote(link: BridgeLink, onChange: () => void): Remote {
     link.send({ type: 'session_open', session: id, label, resumed: worked });
   }
 
-  function call({ session, tool, args, timeoutMs, patienceMs, signal, onWaiting }: RemoteCall): Promise<unknown> {
+  function call({ session, tool, args, signal, onWaiting }: RemoteCall, timeoutMs: number): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (signal.aborted) throw refusals.cancelled();
       if (farewell) throw farewell;
@@ -106,7 +103,7 @@ export function createRemote(link: BridgeLink, onChange: () => void): Remote {
         resolve: settling(resolve),
         reject: settling(reject),
         waiting(prompt) {
-          allow(prompt === null ? timeoutMs : timeoutMs + patienceMs);
+          allow(prompt === null ? timeoutMs : timeoutMs + patienceMs());
           // A listener that throws is the embedder's fault, and must not end the other calls' connection.
           queueMicrotask(() => onWaiting(prompt));
         },

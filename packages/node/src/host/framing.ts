@@ -1,4 +1,5 @@
 import { GenkanError, LIMITS } from '@genkan/core';
+import { join } from '../bridge/lines.js';
 
 const HEADER_BYTES = 4;
 
@@ -32,7 +33,7 @@ export function createFrameDecoder(): (chunk: Buffer) => Generator<string> {
     chunks.push(chunk);
     buffered += chunk.length;
     if (buffered < needed) return;
-    let bytes = Buffer.concat(chunks);
+    let bytes = join(chunks);
     needed = HEADER_BYTES;
     while (bytes.length >= HEADER_BYTES) {
       const length = bytes.readUInt32LE();
@@ -46,7 +47,8 @@ export function createFrameDecoder(): (chunk: Buffer) => Generator<string> {
       yield bytes.toString('utf8', HEADER_BYTES, HEADER_BYTES + length);
       bytes = bytes.subarray(HEADER_BYTES + length);
     }
-    chunks = [bytes];
+    // Even an empty view would keep a large frame's memory.
+    chunks = bytes.length > 0 ? [bytes] : [];
     buffered = bytes.length;
   };
 }

@@ -54,14 +54,14 @@ export function openLink(options: NativeHostOptions, send: HostContext['send']):
   return {
     receive(text) {
       const json = parseJson(text);
-      const outline = outlineSchema.safeParse(json).data;
       const { data: frame, error } = fromExtensionSchema.safeParse(json);
+      if (service && frame && frame.type !== 'enclave_challenge') return service.receive(frame);
+      const outline = outlineSchema.safeParse(json).data;
       if (outline?.type === 'enclave_challenge' && outline.protocol !== PROTOCOL_VERSION) {
         const message = `The extension speaks protocol ${outline.protocol} and the host ${PROTOCOL_VERSION}. Update both.`;
         send({ type: 'enclave_error', reason: 'protocol_mismatch', message });
       } else if (!frame) reject(outline, firstIssue(error));
       else if (frame.type === 'enclave_challenge') service ??= identify(frame);
-      else if (service) service.receive(frame);
       else reject(outline, 'it came before the challenge');
     },
     close: async () => service?.close(),

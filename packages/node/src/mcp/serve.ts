@@ -1,7 +1,15 @@
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { ToolDefinition } from '@genkan/core';
-import { CLIENT_INFO_META_KEY, type Implementation, Server } from '@modelcontextprotocol/server';
+import {
+  CLIENT_INFO_META_KEY,
+  type Implementation,
+  INVALID_PARAMS,
+  type JSONRPCRequest,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+  Server,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeTools, TOOL_INSTRUCTIONS } from '../broker/describe.js';
 import type { Broker, Session, ToolReply } from '../broker/types.js';
@@ -22,6 +30,15 @@ export interface ServeOptions {
   output?: Writable;
 }
 
+/** The parameters of `tools/call`, as far as the protocol fixes them. The broker checks the arguments. */
+function readToolCall({ method, params = {} }: JSONRPCRequest): { name: string; arguments: object } {
+  if (method !== 'tools/call') throw new ProtocolError(METHOD_NOT_FOUND, 'Method not found');
+  const { name } = params;
+  const args = params.arguments ?? {};
+  if (typeof name === 'string' && typeof args === 'object' && !Array.isArray(args)) return { name, arguments: args };
+  throw new ProtocolError(INVALID_PARAMS, 'tools/call takes a name, and its arguments as an object.');
+}
+
 /**
  * Serves a broker's tools over stdio, as one session, to clients of every MCP revision that the SDK knows. It resolves
  * when the input ends, having closed the broker.
@@ -38,14 +55,16 @@ export async function serveMcp<Tool extends ToolDefinition>(
     const capabilities = { tools: { listChanged: true } };
     const server = new Server({ name, version }, { capabilities, instructions: TOOL_INSTRUCTIONS });
     server.setRequestHandler('tools/list', () => ({ tools: describeTools(broker.tools, 'mcp') }));
-    server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
+    // For a registered handler the SDK validates each call twice and its reply once, which is a tenth of this process's work.
+    server.fallbackRequestHandler = (request, { mcpReq }) => {
+      const params = readToolCall(request);
       // Since 2026-07-28 a client names itself in each request, and not in `initialize`.
       const envelope: { [CLIENT_INFO_META_KEY]?: Implementation } = mcpReq.envelope ?? {};
       session ??= broker.session({ label: (envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name });
       const call = dispatchWithProgress(session, params.name, params.arguments, mcpReq);
       calls.add(call);
       return call.finally(() => calls.delete(call));
-    });
+    };
     server.onclose = broker.on('tools', () => void server.sendToolListChanged().catch(() => {}));
     return server;
   }
