@@ -1,12 +1,9 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { renderReply } from '@genkan/core/protocol';
 import type { Kit } from '../kit.js';
 import type { Call } from './call.js';
 import { releaseError } from './egress.js';
 import type { Step, Tool } from './tool.js';
-
-/** A script may run a batch, but nothing nests further. */
-const MAX_DEPTH = 2;
 
 interface Parts {
   tools: ReadonlyMap<string, Tool>;
@@ -25,7 +22,7 @@ export function callStep(
 ): Promise<{ output: unknown; text: string }> {
   return parent.nested(tool, signal, async (call) => {
     try {
-      if (call.depth > MAX_DEPTH || tool === parent.tool) {
+      if (call.depth > LIMITS.stepDepth || tool === parent.tool) {
         throw new GenkanError('INVALID_ARGUMENT', `${tool} cannot run inside ${parent.tool}.`, 'Call it on its own.');
       }
       const output = await run(call, args);

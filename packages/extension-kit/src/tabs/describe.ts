@@ -1,8 +1,5 @@
-import { GenkanError, maskText, webOrigin } from '@genkan/core';
+import { GenkanError, LIMITS, maskText, webOrigin } from '@genkan/core';
 import type { Kit } from '../kit.js';
-
-const URL_CHARS = 300;
-const TITLE_CHARS = 120;
 
 /** What may be said of a page: its address and title if its origin is approved, and otherwise that origin alone. */
 export interface PageView {
@@ -21,14 +18,14 @@ export function showUrl(kit: Pick<Kit, 'levelOf' | 'secrets'>, address: string):
   if (!origin) return !address || address === 'about:blank' ? 'about:blank' : `${address.split(':', 1)[0]}:`;
   if (!kit.levelOf(origin)) return origin;
   const { pathname, search, hash } = new URL(address);
-  return cut(maskText(origin + pathname + search + hash, kit.secrets()), URL_CHARS);
+  return cut(maskText(origin + pathname + search + hash, kit.secrets()), LIMITS.urlChars);
 }
 
 /** A tab as an agent may see it. */
 export function showPage(kit: Pick<Kit, 'levelOf' | 'secrets'>, tab: { url?: string; title?: string }): PageView {
   const url = showUrl(kit, tab.url ?? '');
   if (!kit.levelOf(webOrigin(tab.url))) return { url };
-  return { url, title: cut(maskText(tab.title ?? '', kit.secrets()), TITLE_CHARS) };
+  return { url, title: cut(maskText(tab.title ?? '', kit.secrets()), LIMITS.titleChars) };
 }
 
 /** `https://example.com/a "Title"`, or `https://example.com (not approved)`. */

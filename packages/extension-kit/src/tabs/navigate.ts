@@ -3,7 +3,7 @@ import { debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
 import { type PageView, pageLine, showPage, showUrl } from './describe.js';
 import { type Tab, tabNotFound, tabsService } from './tabs.js';
-import { loadNote, watchTab } from './watch.js';
+import { isEmptyStatus, loadNote, watchTab } from './watch.js';
 
 /** Where a tab ended up, and the reply that says so. */
 export interface Landing extends PageView {
@@ -78,7 +78,7 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
       const isAsAsked = now.url === move.url && page.title !== undefined;
       lines.unshift((isAsAsked ? JSON.stringify(page.title) : pageLine(page)) + loadNote(watch.status, !!parsing));
     } else if (side.length === 0) {
-      if (watch.status !== 204 && watch.status !== 205) {
+      if (!isEmptyStatus(watch.status)) {
         throw new GenkanError('EXECUTION_FAILED', 'The navigation was cancelled.', 'Look at the tab, then try again.');
       }
       lines.unshift(`HTTP ${watch.status}: no content, so the page stays.`);

@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import type { Kit } from '../kit.js';
 import { tabListeners } from './listeners.js';
 import { tabsService } from './tabs.js';
@@ -24,8 +25,6 @@ export interface Requests {
   on(tabId: number, listener: (request: TabRequest) => void): () => void;
 }
 
-const REQUESTS_PER_TAB = 1000;
-
 type Details = Pick<
   chrome.webRequest.WebRequestDetails,
   'tabId' | 'requestId' | 'method' | 'url' | 'type' | 'initiator' | 'timeStamp'
@@ -42,10 +41,10 @@ export function requestsService(kit: Kit): Requests {
     const log = logs.get(tabId);
     if (!log) return;
     const request = { method, url, type, initiator, startedAt: timeStamp };
-    if (log.requests.push(request) > REQUESTS_PER_TAB) log.requests.shift();
+    if (log.requests.push(request) > LIMITS.requestsPerTab) log.requests.shift();
     log.open.set(requestId, request);
     // Chrome never reports the end of a request whose page has gone.
-    if (log.open.size > REQUESTS_PER_TAB) log.open.delete(log.open.keys().next().value as string);
+    if (log.open.size > LIMITS.requestsPerTab) log.open.delete(log.open.keys().next().value as string);
     listeners.emit(tabId, request);
   }
 

@@ -1,4 +1,4 @@
-import { type GenkanError, webOrigin } from '@genkan/core';
+import { type GenkanError, LIMITS, webOrigin } from '@genkan/core';
 import { debuggerService } from '../debugger/debugger.js';
 import type { Kit } from '../kit.js';
 import { blockedError, pageLine, showPage, showUrl } from './describe.js';
@@ -36,9 +36,9 @@ export interface TabWatch {
 const PARSE_MS = 3000;
 /** Chrome explains an aborted navigation, or names a download, in a later event. */
 const EXPLAIN_MS = 1000;
-const NEW_TABS_SHOWN = 5;
 
-const isEmptyStatus = (status: number | undefined): boolean => status === 204 || status === 205;
+/** Whether a response leaves the old page in place. */
+export const isEmptyStatus = (status: number | undefined): boolean => status === 204 || status === 205;
 
 /** The services that a tool which watches a tab must start with the worker. */
 export const WATCH_SERVICES = [tabsService, tabEventsService, requestsService, debuggerService] as const;
@@ -157,11 +157,13 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
     const opened = [...popups].filter(([, url]) => !isDownload(url));
     const tabs = kit.use(tabsService);
     return [
-      ...opened.slice(0, NEW_TABS_SHOWN).map(([id, url]) => {
+      ...opened.slice(0, LIMITS.listedNewTabs).map(([id, url]) => {
         const note = webOrigin(url) && !kit.levelOf(webOrigin(url)) ? ' (not approved)' : '';
         return `New tab ${id}${tabs.ownerOf(id) ? ', yours' : ''}: ${showUrl(kit, url)}${note}`;
       }),
-      ...(opened.length > NEW_TABS_SHOWN ? [`${opened.length - NEW_TABS_SHOWN} more new tabs: see tab_list.`] : []),
+      ...(opened.length > LIMITS.listedNewTabs
+        ? [`${opened.length - LIMITS.listedNewTabs} more new tabs: see tab_list.`]
+        : []),
       ...[...downloads].map(({ name }) => (name ? `Download: ${JSON.stringify(name)}` : 'A download began.')),
     ];
   }
