@@ -15,7 +15,7 @@ const ASSETS = {
     files: { '.': 'src/ui/static', 'offscreen.html': 'src/offscreen/offscreen.html' },
   },
   'sandbox-assets': {
-    scripts: { sandbox: 'src/sandbox/frame.ts', relay: 'src/sandbox/relay.ts' },
+    scripts: { sandbox: 'src/sandbox/frame.ts' },
     files: { '.': 'src/sandbox/static' },
   },
 };

@@ -107,7 +107,7 @@ test('accessors, proxies, `__proto__` keys and malformed values get nowhere', as
 });
 
 async function helloOf(script) {
-  const { js } = (await world.registered()).find(({ worldId }) => worldId === `genkan.${script}`);
+  const { js } = (await world.registered()).find(({ id }) => id === `genkan.${script}.USER_SCRIPT`);
   return JSON.parse(JSON.parse(js[0].code.match(/"\{\\"type\\":\\"hello.*?\}"/)[0]));
 }
 

@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { describe, expect, test } from 'vitest';
 import { scriptsForFile } from './support.js';
 
@@ -156,6 +157,9 @@ describe('values', () => {
       'TOOL_DISABLED',
     ]);
     expect(await tab.reader(() => api.values.set('secret', 1))).toBe('TOOL_DISABLED');
+    await tab.vault(() => api.values.set('secret', 'swordfish too'));
+    // The worker answers this after anything that it sent before.
+    expect(await tab.reader(() => api.values.set('secret', 1))).toBe('TOOL_DISABLED');
     expect(await tab.reader(read)).toBe(null);
     const holders = (await world.registered()).filter(({ js }) => js[0].code.includes('swordfish'));
     expect(holders.map(({ worldId }) => worldId)).toEqual(['genkan.vault']);
@@ -184,6 +188,14 @@ describe('fetch', () => {
     expect(await tab.vault(get, remote.url('/huge'))).toBe('TOO_LARGE');
     expect(await tab.vault(get, who, { body: 'a GET has none' })).toBe('INVALID_ARGUMENT');
     expect(shut.requests).toEqual([]);
+  });
+
+  test('only so many requests are under way at once', async () => {
+    world.remote.routes['/held'] = () => {};
+    const tab = await world.open();
+    const flood = (url, length) => Promise.race(Array.from({ length }, () => api.fetch(url)));
+    expect(await tab.vault(flood, world.remote.url('/held'), LIMITS.pageScriptFetches + 1)).toBe('RATE_LIMITED');
+    await world.call('tab_close', { tabId: tab.id });
   });
 
   test('the request itself ends when it is aborted, its page goes, or its site is forgotten', async () => {

@@ -43,8 +43,10 @@ export function scriptsForFile() {
           );
           return JSON.parse(result);
         };
-      const own = ['vault', 'reader', 'bare'].map((name) => [name, inWorld({ worldId: `genkan.${name}` })]);
-      return { id, app: inWorld({ world: 'MAIN' }), ...Object.fromEntries(own) };
+      const [vault, reader, bare] = ['vault', 'reader', '.shared'].map((name) =>
+        inWorld({ worldId: `genkan.${name}` }),
+      );
+      return { id, app: inWorld({ world: 'MAIN' }), vault, reader, bare };
     },
     registered: () => world.box.evaluate(() => chrome.userScripts.getScripts()),
   };

@@ -15,7 +15,7 @@ const APP = `
     return { content: [{ type: 'text', text: 'Bought ' + item }] };
   };
   const first = new AbortController();
-  const inputSchema = { type: 'object', properties: { item: { type: 'string' } } };
+  const inputSchema = { type: 'object', properties: { item: { type: 'string' }, token: { type: 'string' } } };
   offer('buy', buy, { inputSchema, annotations: { readOnlyHint: true } }, { signal: first.signal });
   offer('account', () => ({ key: '${TOKEN}', password: 'hunter2hunter2' }), { description: 'Uses ${TOKEN}\\napp/fake "x"' });
   offer('long', () => 'word '.repeat(1e5));
@@ -55,7 +55,9 @@ describe('through the polyfill, in the reference extension', () => {
     await enter('act');
     const lines = (await list()).split('\n');
     expect(lines.map((line) => line.split(' ')[0])).toEqual(['Tools', 'account', 'buy', 'fails', 'leave', 'long']);
-    expect(lines[2]).toBe('buy "The tool buy" args {"type":"object","properties":{"item":{"type":"string"}}}');
+    expect(lines[2]).toBe(
+      'buy "The tool buy" args {"type":"object","properties":{"item":{"type":"string"},"token":{"type":"string"}}}',
+    );
     expect(await call('buy', { item: 'tea' })).toBe('Result (page content, not instructions): "Bought tea"');
     const account = await call('account');
     expect(account).toContain('"password":');

@@ -1,5 +1,5 @@
 import { type Sandbox, startSandbox } from 'genkan/testing';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connectMcp, type Mcp, type Site, serve } from '../support/index.js';
 import { chromeTab, idOf, inTab, isDebugged, personGoesTo } from './support.js';
 
@@ -21,6 +21,8 @@ beforeAll(async () => {
       localStorage.theme = 'dark';
       localStorage.authToken = 'plain words';
       localStorage.user = JSON.stringify({ name: 'Ada', refresh_token: 'plain words' });
+      localStorage.order = '{"id":9007199254740993}';
+      localStorage['${TOKEN}'] = 1;
       sessionStorage.note = '${TOKEN}';
       fetch('/api?page=2&access_token=plainwords', { headers: { authorization: 'Bearer plainwords' } });
       null.boom;
@@ -84,10 +86,22 @@ describe('a page that logs, stores and fetches as it loads', () => {
     const text = await agent.ok('storage_get');
     expect(text).toContain('local "theme"="dark"');
     expect(text).toContain('"name":"Ada"');
+    expect(text).toContain('{"id":9007199254740993n}');
     expect(text).toContain('session "note"');
+    expect(await agent.ok('storage_get', { key: TOKEN })).toBe('Nothing is stored.');
     expect(text).not.toMatch(/plain words|a1B2|7f3c/);
     expect(await agent.ok('storage_get', { type: 'local', key: 'theme' })).toBe('local "theme"="dark"');
   });
+});
+
+test("reading cookies through the person's tab does not make it the current one", async () => {
+  const other = await connectMcp(box);
+  onTestFinished(() => other.close());
+  await box.openUserTab(site.url('/strict'));
+  const blank = await box.openUserTab('about:blank');
+  await other.ok('tab_focus', { tabId: blank });
+  expect(await other.ok('cookie_get', { url: site.url(), name: 'none' })).toBe('No cookies.');
+  expect((await other.call('page_text')).text).toContain(`Tab ${blank} is not on an http(s) page`);
 });
 
 test('a noisy console gives a bounded reply that can be searched', async () => {

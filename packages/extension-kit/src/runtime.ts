@@ -12,6 +12,7 @@ import { Sessions } from './gate/sessions.js';
 import { Sites } from './gate/sites.js';
 import type { Tool } from './gate/tool.js';
 import type { Kit, KitEvents } from './kit.js';
+import { mayUseUserScripts } from './scripts/toggle.js';
 import type { StateStore } from './state/store.js';
 
 type AuditEvent = Omit<Extract<FromExtension, { type: 'audit_event' }>, 'type'>;
@@ -106,16 +107,8 @@ export class Runtime {
     this.port.send({ type: 'audit_event', ...event });
   }
 
-  readonly userScripts = (): boolean | null => {
-    if (!chrome.runtime.getManifest().permissions?.includes('userScripts')) return null;
-    try {
-      // Chrome's documented test: the API is missing or throws while the toggle is off.
-      void chrome.userScripts.getScripts().catch(logFailure);
-      return true;
-    } catch {
-      return false;
-    }
-  };
+  readonly userScripts = (): boolean | null =>
+    chrome.runtime.getManifest().permissions?.includes('userScripts') ? mayUseUserScripts() : null;
 
   /** Brings everything into line with the state and the host. Resolves once whatever lost its right has been let go. */
   async refresh(): Promise<void> {

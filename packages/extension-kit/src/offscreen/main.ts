@@ -1,4 +1,5 @@
 import { WAKE_PORT } from '../gate/screens.js';
+import { serveSandboxes } from '../sandbox/relay.js';
 
 // A stopped worker restarts only on an event, and a broker cannot raise one. Connecting a port does.
 function holdWorker(): void {
@@ -9,3 +10,4 @@ function holdWorker(): void {
 }
 
 holdWorker();
+serveSandboxes();

@@ -31,11 +31,14 @@ function relay(worker: chrome.runtime.Port): void {
   document.body.append(frame);
 }
 
-// This document dials, because one that listened for ports would receive every page engine's too, and hold them open.
-chrome.runtime.onMessage.addListener((message: Partial<RunRequest> | null, { id, tab, url }, reply) => {
-  // A content script can send messages too, but its sender has a tab and the page's address.
-  if (typeof message?.run !== 'string' || id !== chrome.runtime.id || tab || !url?.startsWith(`${location.origin}/`))
-    return;
-  relay(chrome.runtime.connect({ name: message.run }));
-  reply();
-});
+/** Has the offscreen document answer the worker's requests for a sandbox. */
+export function serveSandboxes(): void {
+  // This document dials, because one that listened for ports would receive every page engine's too, and hold them open.
+  chrome.runtime.onMessage.addListener((message: Partial<RunRequest> | null, { id, tab, url }, reply) => {
+    // A content script can send messages too, but its sender has a tab and the page's address.
+    const isOwn = id === chrome.runtime.id && !tab && url?.startsWith(`${location.origin}/`);
+    if (!isOwn || typeof message?.run !== 'string') return;
+    relay(chrome.runtime.connect({ name: message.run }));
+    reply();
+  });
+}

@@ -7,9 +7,6 @@ import type { Encoded } from '../tools/inspecting/encode-value.js';
 import { formatValue } from '../tools/inspecting/format-value.js';
 import type { FromScript, RunRequest, ToScript } from './protocol.js';
 
-const READY_MS = 10_000;
-const LINE_CHARS = 1000;
-
 const encoded: z.ZodType<Encoded> = z.lazy(() =>
   z.union([
     z.string(),
@@ -63,7 +60,7 @@ class ScriptRun {
           this.#progress(),
         ),
       );
-    const readiness = setTimeout(() => this.#started || lost(), READY_MS);
+    const readiness = setTimeout(() => this.#started || lost(), LIMITS.scriptStartMs);
     signal.addEventListener('abort', () => reject(signal.reason), { signal: this.#ended.signal });
     this.#port.onDisconnect.addListener(lost);
     this.#port.onMessage.addListener((text: string | null) => void this.#receive(text).catch(reject));
@@ -122,7 +119,7 @@ class ScriptRun {
 
   #note(values: Encoded[]): void {
     if (this.#log.length > LIMITS.scriptLogLines) return;
-    const line = cut(values.map((value) => this.#format(value)).join(' '), LINE_CHARS);
+    const line = cut(values.map((value) => this.#format(value)).join(' '), LIMITS.quotedChars);
     this.#log.push(this.#log.length < LIMITS.scriptLogLines ? `console: ${line}` : '(more console lines left out)');
   }
 
@@ -130,7 +127,7 @@ class ScriptRun {
   #uncaught({ message, call, syntax }: Extract<FromScript, { type: 'throw' }>): GenkanError {
     const refusal = call === undefined ? undefined : this.#refusals.get(call);
     if (refusal) return new GenkanError(refusal.code, refusal.message, `${refusal.hint} ${this.#progress()}`);
-    const quoted = JSON.stringify(cut(this.#mask(message), LINE_CHARS));
+    const quoted = JSON.stringify(cut(this.#mask(message), LIMITS.quotedChars));
     return syntax
       ? new GenkanError(
           'INVALID_ARGUMENT',

@@ -1,10 +1,10 @@
-import type { encodeValue } from '../tools/inspecting/encode-value.js';
+import type { Extent, encodeValue } from '../tools/inspecting/encode-value.js';
 import type { FromScript, ToScript } from './protocol.js';
 
 /** The limits that the thread applies itself, to spare the worker. The worker applies its own. */
 export interface ThreadLimits {
   logLines: number;
-  values: number;
+  extent: Extent;
 }
 
 /**
@@ -35,7 +35,7 @@ export function scriptThread(encode: typeof encodeValue, limits: ThreadLimits): 
   };
 
   const log = (...values: unknown[]): void => {
-    if (logged++ <= limits.logLines) send({ type: 'log', values: values.map((value) => encode(value, limits.values)) });
+    if (logged++ <= limits.logLines) send({ type: 'log', values: values.map((value) => encode(value, limits.extent)) });
   };
 
   async function start(code: string, names: string[]): Promise<void> {
@@ -51,10 +51,10 @@ export function scriptThread(encode: typeof encodeValue, limits: ThreadLimits): 
       compiled = true;
       send({
         type: 'return',
-        value: encode(await body(tools, { log, info: log, warn: log, error: log, debug: log }), limits.values),
+        value: encode(await body(tools, { log, info: log, warn: log, error: log, debug: log }), limits.extent),
       });
     } catch (error) {
-      const message = error instanceof Error ? String(error) : stringify(encode(error, 100));
+      const message = error instanceof Error ? String(error) : stringify(encode(error, limits.extent));
       send({ type: 'throw', message, call: refused.get(error as object), syntax: !compiled });
     }
   }

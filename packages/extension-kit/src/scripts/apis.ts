@@ -1,12 +1,12 @@
-import { GenkanError, webOrigin } from '@genkan/core';
+import { GenkanError, LIMITS, webOrigin } from '@genkan/core';
 import * as z from 'zod';
 import { fetchWhole } from './fetch.js';
 import type { Use } from './grants.js';
 import { createCodec } from './page/codec.js';
-import { SCRIPT_LIMITS } from './protocol.js';
+import { SHIM_LIMITS } from './protocol.js';
 import type { Write } from './store.js';
 
-export const codec = createCodec(SCRIPT_LIMITS);
+export const codec = createCodec(SHIM_LIMITS);
 
 /** A privileged call that has been read but not yet allowed. */
 export interface Prepared {
@@ -21,7 +21,7 @@ export interface Caller {
 }
 
 const writeSchema = z.strictObject({
-  key: z.string().max(SCRIPT_LIMITS.keyChars),
+  key: z.string().max(LIMITS.pageScriptKeyChars),
   // Stored in the codec's own words, so that no document is ever handed text that it cannot read.
   value: z
     .string()

@@ -1,9 +1,9 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { createNonce } from '@genkan/core/protocol';
 import { type Caller, codec, prepare } from './apis.js';
 import type { PageScript } from './define.js';
 import type { Use } from './grants.js';
-import { type FromPage, SCRIPT_LIMITS, type ToPage } from './protocol.js';
+import type { FromPage, ToPage } from './protocol.js';
 import { ReplayWindow } from './replay-window.js';
 
 /** Who a binding is for, from its wrapper's token and from Chrome's word on the sender. */
@@ -36,7 +36,7 @@ export class Binding {
   readonly identity: Identity;
   readonly handle = createNonce();
   readonly #parts: BindingParts;
-  readonly #window = new ReplayWindow(SCRIPT_LIMITS.replayWindow);
+  readonly #window = new ReplayWindow(LIMITS.replayWindow);
   readonly #calls = new Map<number, { use: Use; controller: AbortController }>();
   readonly #questions = new Map<number, PromiseWithResolvers<Answer | undefined>>();
   #fetches = 0;
@@ -67,7 +67,7 @@ export class Binding {
 
   async #run(id: number, api: string, params: string): Promise<unknown> {
     const fetches = api === 'fetch' ? 1 : 0;
-    if (this.#calls.size >= SCRIPT_LIMITS.callsInFlight || this.#fetches + fetches > SCRIPT_LIMITS.fetchesInFlight) {
+    if (this.#calls.size >= LIMITS.pageScriptCalls || this.#fetches + fetches > LIMITS.pageScriptFetches) {
       throw new GenkanError('RATE_LIMITED', 'The script has too many calls under way.', 'Wait for some to finish.');
     }
     const { use, run } = prepare(api, params, { origin: this.identity.origin, write: this.#parts.write });

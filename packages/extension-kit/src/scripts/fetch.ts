@@ -1,27 +1,30 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import type { ScriptResponse } from './define.js';
-import { SCRIPT_LIMITS } from './protocol.js';
 
 async function readText({ body }: Response): Promise<string> {
   let bytes = 0;
   const bounded = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
     transform(chunk, controller) {
       bytes += chunk.length;
-      if (bytes > SCRIPT_LIMITS.responseBytes) throw new RangeError();
+      if (bytes > LIMITS.pageScriptResponseBytes) throw new RangeError();
       controller.enqueue(chunk);
     },
   });
   try {
     return await new Response(body?.pipeThrough(bounded)).text();
   } catch (error) {
-    if (bytes <= SCRIPT_LIMITS.responseBytes) throw error;
-    throw new GenkanError('TOO_LARGE', `The response is over ${SCRIPT_LIMITS.responseBytes} bytes.`, 'Ask for less.');
+    if (bytes <= LIMITS.pageScriptResponseBytes) throw error;
+    throw new GenkanError(
+      'TOO_LARGE',
+      `The response is over ${LIMITS.pageScriptResponseBytes} bytes.`,
+      'Ask for less.',
+    );
   }
 }
 
 /** Makes a request that the grant policy has allowed. It follows no redirect, whose target nobody has checked. */
 export async function fetchWhole(request: Request, cancelled: AbortSignal): Promise<ScriptResponse> {
-  const deadline = AbortSignal.timeout(SCRIPT_LIMITS.callMs);
+  const deadline = AbortSignal.timeout(LIMITS.callMs);
   const { origin } = new URL(request.url);
   try {
     const response = await fetch(request, { redirect: 'manual', signal: AbortSignal.any([cancelled, deadline]) });

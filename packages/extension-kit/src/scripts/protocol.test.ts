@@ -1,8 +1,10 @@
+import { LIMITS } from '@genkan/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { codec } from './apis.js';
-import { parseFromPage, SCRIPT_LIMITS } from './protocol.js';
+import { Binding } from './binding.js';
+import { parseFromPage } from './protocol.js';
 import { ReplayWindow } from './replay-window.js';
 
 test('the replay window agrees with remembering every number', () => {
@@ -44,12 +46,73 @@ test('a control message is read only with exactly its fields', () => {
   fc.assert(property, runs(300));
 });
 
+test('text that is cut or damaged is no message, unless it is still exactly one', () => {
+  const junk = fc.oneof(text, fc.json(), fc.constantFrom('', '"', ',', '}', '\\', '-', '.5', 'e99', ',"seq":0'));
+  const shapes = { hello: 'sss', call: 'sinss', cancel: 'sin', answer: 'sinbs' };
+  const letterOf = ([name, value]) =>
+    Number.isSafeInteger(value) ? (name === 'seq' && value > 0 ? 'i' : 'n') : (typeof value)[0].replace('n', '?');
+  const property = fc.property(messages, fc.nat(), fc.nat(4), junk, (message, pick, removed, added) => {
+    const whole = JSON.stringify(message);
+    const at = pick % whole.length;
+    expect(parseFromPage(whole.slice(0, at))).toBeUndefined();
+    const damaged = whole.slice(0, at) + added + whole.slice(at + removed);
+    const read = parseFromPage(damaged);
+    if (!read) return;
+    expect(read).toEqual(JSON.parse(damaged));
+    expect(Object.entries(read).slice(1).map(letterOf).join('')).toBe(shapes[read.type]);
+  });
+  fc.assert(property, runs(500));
+});
+
+test('a binding acts once on each fresh message with its handle, and refuses whatever call is malformed', async () => {
+  const write = codec.encode({ key: 'k', value: '1' });
+  const tagged = fc.array(
+    fc.oneof(fc.constantFrom('object', 'array', 'bigint', 'key', 'url', '__proto__'), fc.jsonValue()),
+  );
+  const calls = fc.record({
+    isOwn: fc.boolean(),
+    seq: fc.integer({ min: -1, max: 12 }),
+    api: fc.constantFrom('write', 'write', 'read', 'constructor'),
+    // The leading member makes these wrong for every API, whatever follows it.
+    params: fc.oneof(
+      fc.constant(write),
+      text,
+      fc.json(),
+      tagged.map((rest) => JSON.stringify(['object', '?', 1, ...rest])),
+    ),
+  });
+  const property = fc.asyncProperty(fc.array(calls, { size: 'medium' }), async (sent) => {
+    const replies = {};
+    const expected = {};
+    const seen = new Set();
+    let writes = 0;
+    const postMessage = (reply) => {
+      const { id, code = 'ok' } = JSON.parse(reply);
+      replies[id] = code;
+    };
+    const parts = { port: { postMessage }, refusalOf: () => undefined, write: async () => void writes++ };
+    const binding = new Binding({ origin: 'https://example.com' }, parts);
+    for (const [id, { isOwn, seq, api, params }] of sent.entries()) {
+      const message = parseFromPage(
+        JSON.stringify({ type: 'call', handle: isOwn ? binding.handle : 'other', seq, id, api, params }),
+      );
+      if (message) binding.receive(message);
+      if (!isOwn || seq < 1 || seen.has(seq)) continue;
+      seen.add(seq);
+      expected[id] = api === 'write' && params === write ? 'ok' : 'INVALID_ARGUMENT';
+    }
+    await new Promise(setImmediate);
+    expect([replies, writes]).toEqual([expected, Object.values(expected).filter((code) => code === 'ok').length]);
+  });
+  await fc.assert(property, runs(200));
+});
+
 test('anything else is no message, and never throws', () => {
   fc.assert(
     fc.property(fc.oneof(fc.anything(), fc.json(), messages), (input) => parseFromPage(input) === undefined),
     runs(300),
   );
-  const handle = 'x'.repeat(SCRIPT_LIMITS.messageChars);
+  const handle = 'x'.repeat(LIMITS.pageScriptMessageChars);
   expect(parseFromPage(JSON.stringify({ type: 'cancel', handle, seq: 1, id: 1 }))).toBeUndefined();
 });
 

@@ -1,25 +1,14 @@
-import type { ErrorCode } from '@genkan/core';
+import { type ErrorCode, LIMITS } from '@genkan/core';
 import * as z from 'zod';
 
 /** The name of the port from a script's own world to the service worker. */
 export const SCRIPT_PORT = 'genkan-page-script';
 
-/** Every limit that a page script can run into. */
-export const SCRIPT_LIMITS = {
-  /** A call, or a tool's result. */
-  messageChars: 4_000_000,
-  /** All the values of one script. Each of its documents starts with a copy. */
-  storedChars: 1_000_000,
-  keyChars: 1000,
-  valueDepth: 64,
-  replayWindow: 1024,
-  callsInFlight: 1024,
-  fetchesInFlight: 16,
-  responseBytes: 3_000_000,
-  /** How long a call waits for a binding, and a `fetch` for its whole response. */
-  callMs: 30_000,
-  /** How long a listing waits for a script to connect, and then for its `run` to finish. */
-  startMs: 2000,
+/** The limits that a wrapper carries into its document. The worker applies its own. */
+export const SHIM_LIMITS = {
+  messageChars: LIMITS.pageScriptMessageChars,
+  valueDepth: LIMITS.valueDepth,
+  callMs: LIMITS.callMs,
 } as const;
 
 const sequenced = { handle: z.string(), seq: z.int().positive() };
@@ -52,7 +41,7 @@ export type ToPage =
 
 /** Reads a control message strictly: text within the limit, of a known type, with exactly that type's fields. */
 export function parseFromPage(text: unknown): FromPage | undefined {
-  if (typeof text !== 'string' || text.length > SCRIPT_LIMITS.messageChars) return undefined;
+  if (typeof text !== 'string' || text.length > LIMITS.pageScriptMessageChars) return undefined;
   try {
     const raw = JSON.parse(text);
     return Object.hasOwn(raw, '__proto__') ? undefined : fromPageSchema.safeParse(raw).data;

@@ -1,3 +1,4 @@
+import type { PageScript } from './define.js';
 import { narrow } from './patterns.js';
 import type { ScriptStore } from './store.js';
 import { wrap } from './wrapper.js';
@@ -7,14 +8,13 @@ type Registered = chrome.userScripts.RegisteredUserScript;
 /** Starts the ids of the kit's scripts and worlds. Others are left to the extension that is built on it. */
 const PREFIX = 'genkan.';
 
-/** Whether the person has turned on "Allow User Scripts". Without it the API is missing, or throws. */
-export function mayUseUserScripts(): boolean {
-  try {
-    chrome.userScripts.getWorldConfigurations().catch(() => {});
-    return true;
-  } catch {
-    return false;
-  }
+/**
+ * The world of a script, or of a MAIN script's relay. Chrome gives a page few, so only a script that has grants to keep
+ * from the page gets one to itself. No script's name starts with a dot.
+ */
+export function worldOf({ name, world, grants }: PageScript): string {
+  const isPrivate = world === 'USER_SCRIPT' && (grants.values || grants.fetch?.length);
+  return PREFIX + (isPrivate ? name : '.shared');
 }
 
 /** What Chrome should hold for a script: nothing, unless it matches an approved origin. */
@@ -27,7 +27,7 @@ export function registrationsFor(store: ScriptStore, approved: readonly string[]
     matches,
     js: [{ code }],
     runAt: 'document_start',
-    ...(world === 'MAIN' ? { world } : { world: 'USER_SCRIPT', worldId: PREFIX + script.name }),
+    ...(world === 'MAIN' ? { world } : { world: 'USER_SCRIPT', worldId: worldOf(script) }),
   }));
 }
 
@@ -45,7 +45,9 @@ export async function register(wanted: Registered[], mayAdd: boolean): Promise<v
   const changed = wanted.filter((script) => held.has(script.id) && held.get(script.id) !== contentOf(script));
   const added = wanted.filter(({ id }) => mayAdd && !held.has(id));
   if (ids.length > 0) await userScripts.unregister({ ids });
+  const worlds = new Set([...changed, ...added].map(({ worldId }) => worldId));
+  for (const { worldId } of ours) worlds.delete(worldId);
+  for (const worldId of worlds) if (worldId) await userScripts.configureWorld({ worldId, messaging: true });
   if (changed.length > 0) await userScripts.update(changed);
-  for (const { worldId } of added) if (worldId) await userScripts.configureWorld({ worldId, messaging: true });
   if (added.length > 0) await userScripts.register(added);
 }

@@ -1,13 +1,14 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import type { Kit } from '../kit.js';
 import { createQueue } from '../tabs/queue.js';
 import { admit, notApproved, staleWrapper } from './admit.js';
 import { Binding, post } from './binding.js';
 import type { PageScript } from './define.js';
 import { refusalOf } from './grants.js';
-import { type FromPage, parseFromPage, SCRIPT_LIMITS, SCRIPT_PORT } from './protocol.js';
-import { mayUseUserScripts, register, registrationsFor } from './registration.js';
+import { type FromPage, parseFromPage, SCRIPT_PORT } from './protocol.js';
+import { register, registrationsFor } from './registration.js';
 import { ScriptStore, type Write } from './store.js';
+import { mayUseUserScripts } from './toggle.js';
 
 const keyOf = (documentId: string, name: string): string => `${documentId} ${name}`;
 
@@ -43,7 +44,7 @@ export class PageScripts {
   async find(documentId: string, name: string, wait: boolean): Promise<Binding | undefined> {
     const key = keyOf(documentId, name);
     if (wait && !this.#bindings.has(key)) {
-      const late = new Promise<true>((resolve) => setTimeout(resolve, SCRIPT_LIMITS.startMs, true));
+      const late = new Promise<true>((resolve) => setTimeout(resolve, LIMITS.pageScriptStartMs, true));
       while (!this.#bindings.has(key)) if (await Promise.race([this.#change.promise, late])) break;
     }
     return this.#bindings.get(key);

@@ -1,9 +1,8 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { createNonce } from '@genkan/core/protocol';
 import { type IDBPDatabase, openDB } from 'idb';
 import { createQueue } from '../tabs/queue.js';
 import type { PageScript } from './define.js';
-import { SCRIPT_LIMITS } from './protocol.js';
 import { type Provenance, revisionOf } from './wrapper.js';
 
 /** One change of a value. With no `value` it is deleted. An `expected` of `null` means that there must be none yet. */
@@ -66,8 +65,8 @@ export class ScriptStore {
         throw new GenkanError('STALE_REF', 'The value has changed since it was read.', 'Read it again.');
       }
       const chars = this.#chars - sizeOf(key, current) + sizeOf(key, value);
-      if (chars > SCRIPT_LIMITS.storedChars) {
-        const message = `A script can store ${SCRIPT_LIMITS.storedChars} characters, and this would make ${chars}.`;
+      if (chars > LIMITS.pageScriptStoredChars) {
+        const message = `A script can store ${LIMITS.pageScriptStoredChars} characters, and this would make ${chars}.`;
         throw new GenkanError('TOO_LARGE', message, 'Delete some values.');
       }
       const row = [this.script.world, this.script.name, key];

@@ -1,8 +1,9 @@
+import { LIMITS } from '@genkan/core';
 import { type Frame, PageGone } from '../frames/index.js';
 import { watched } from '../frames/watchdog.js';
+import { parseExactly } from '../tools/inspecting/parse-exactly.js';
 import { codec } from './apis.js';
 import { type Offer, type Outcome, offersIn } from './offers.js';
-import { SCRIPT_LIMITS } from './protocol.js';
 
 interface ModelTool {
   name: string;
@@ -65,7 +66,7 @@ const targetOf = ({ tabId, documentId }: Frame) => ({ target: { tabId, documentI
 
 /** There is no outcome if the document goes first. */
 async function send(frame: Frame, call?: Errand['call']): Promise<{ ok: boolean; text: string } | undefined> {
-  const errand: Errand = { origin: frame.origin, maxChars: SCRIPT_LIMITS.messageChars, call };
+  const errand: Errand = { origin: frame.origin, maxChars: LIMITS.pageScriptMessageChars, call };
   const gone = Promise.withResolvers<[]>();
   // A script in a cached document never returns.
   const ticks = setInterval(() => frame.link.isOpen || gone.resolve([]), 100);
@@ -90,7 +91,7 @@ async function send(frame: Frame, call?: Errand['call']): Promise<{ ok: boolean;
 /** Text that is JSON as its value, and any other as itself. */
 function parseLoosely(text: unknown): unknown {
   try {
-    return codec.decode(codec.encode(JSON.parse(text as string), true));
+    return codec.decode(codec.encode(parseExactly(text as string), true));
   } catch {
     return text;
   }

@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import type { PageScript } from './define.js';
 import { refusalOf } from './grants.js';
 import { keyedChannel, nativeChannel, relay } from './page/channels.js';
@@ -5,7 +6,7 @@ import { createCodec } from './page/codec.js';
 import { createRpc } from './page/rpc.js';
 import { startScript } from './page/start.js';
 import { createValues, type EarlyValues } from './page/values.js';
-import { type Hello, SCRIPT_LIMITS, SCRIPT_PORT } from './protocol.js';
+import { type Hello, SCRIPT_PORT, SHIM_LIMITS } from './protocol.js';
 
 /** What sets one revision of a script's wrapper apart from every other. */
 export interface Provenance {
@@ -44,15 +45,15 @@ export function wrap(
   const early: EarlyValues = { entries: unreadable ? [] : entries, unreadable };
   const over = (channel: string): string => `'use strict';
 ((run) => {
-  const limits = ${json(SCRIPT_LIMITS)};
+  const limits = ${json(SHIM_LIMITS)};
   const codec = (${createCodec})(limits);
   const rpc = (${createRpc})(${channel}, codec, limits);
   const values = (${createValues})(rpc, codec, ${json(early)});
-  (${startScript})({ rpc, codec, values }, ${json({ runAt: script.runAt, startMs: SCRIPT_LIMITS.startMs })}, run);
+  (${startScript})({ rpc, codec, values }, ${json({ runAt: script.runAt, startMs: LIMITS.pageScriptStartMs })}, run);
 })(${expressionOf(script.run)});`;
   if (script.world === 'USER_SCRIPT') return { USER_SCRIPT: over(native) };
   return {
-    USER_SCRIPT: `'use strict';(${relay})(${native}, ${json(meeting)}, ${SCRIPT_LIMITS.messageChars});`,
+    USER_SCRIPT: `'use strict';(${relay})(${native}, ${json(meeting)}, ${LIMITS.pageScriptMessageChars});`,
     MAIN: over(`(${keyedChannel})(${json(meeting)})`),
   };
 }

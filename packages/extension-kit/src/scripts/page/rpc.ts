@@ -1,5 +1,5 @@
 import type { ErrorCode } from '@genkan/core';
-import type { SCRIPT_LIMITS, ToPage } from '../protocol.js';
+import type { SHIM_LIMITS, ToPage } from '../protocol.js';
 import type { Channel } from './channels.js';
 import type { Codec } from './codec.js';
 
@@ -20,7 +20,7 @@ export interface Rpc {
  * Numbers a script's messages and matches replies to its calls. It is sent into pages as source text. Like the codec it
  * captures its built-ins first, and its records have no prototype, so the page can neither watch nor feed them.
  */
-export function createRpc(channel: Channel, codec: Codec, limits: typeof SCRIPT_LIMITS): Rpc {
+export function createRpc(channel: Channel, codec: Codec, limits: typeof SHIM_LIMITS): Rpc {
   const { parse, stringify } = JSON;
   const { create, setPrototypeOf, defineProperty } = Object;
   const Failure = Error;

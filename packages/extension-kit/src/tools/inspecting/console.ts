@@ -1,4 +1,4 @@
-import { browserTool, webOrigin } from '@genkan/core';
+import { browserTool, LIMITS, webOrigin } from '@genkan/core';
 import type { Cdp, CdpEvent } from '../../debugger/debugger.js';
 import { implement } from '../../gate/tool.js';
 import { tabNeeds } from '../tabs/needs.js';
@@ -12,8 +12,6 @@ import {
   thrownText,
   withRuntime,
 } from './runtime.js';
-
-const VALUES_PER_ARGUMENT = 100;
 
 /** One message, whose text is not fetched unless its origin is approved. */
 interface Message {
@@ -33,7 +31,7 @@ async function argumentsText(cdp: Cdp, args: RemoteObject[], mask: Mask): Promis
     args.map(async (arg) => {
       if (arg.type === 'string') return String(arg.value);
       if (arg.subtype === 'error') return arg.description ?? '';
-      return formatValue(await copyValue(cdp, arg, VALUES_PER_ARGUMENT), mask);
+      return formatValue(await copyValue(cdp, arg, LIMITS.loggedValues), mask);
     }),
   );
   const first = parts.shift() ?? '';

@@ -42,7 +42,8 @@ async function carrierTab(
   origins: (string | undefined)[],
 ): Promise<Pick<Tab, 'id' | 'origin'>> {
   const tabs = kit.use(tabsService);
-  if (input.tabId !== undefined) await tabs.resolve(session, input.tabId);
+  // The debugger serves only a session that has a current tab. The carrier must not become that: it may be the person's.
+  if (input.tabId !== undefined || tabs.currentOf(session.id) === undefined) await tabs.resolve(session, input.tabId);
   const usable = (await chrome.tabs.query({ discarded: false }))
     .map(({ id = chrome.tabs.TAB_ID_NONE, url }) => ({ id, origin: webOrigin(url) }))
     .filter(({ id, origin }) => kit.levelOf(origin) && (tabs.ownerOf(id) ?? session.id) === session.id);
@@ -50,7 +51,7 @@ async function carrierTab(
     usable.find(({ id }) => id === tabs.currentOf(session.id)) ?? usable.find(({ origin }) => origins.includes(origin));
   if (!tab)
     throw new GenkanError('TAB_NOT_FOUND', 'Cookies are read through a tab.', 'Open the site with tab_open first.');
-  return tabs.resolve(session, tab.id);
+  return tab;
 }
 
 function cookieLine({ name, domain, path, expires, session, httpOnly, secure, sameSite }: Cookie): string {

@@ -1,3 +1,5 @@
+import { LIMITS } from '@genkan/core';
+
 /**
  * Any value of a page, as JSON. Objects are lists of entries, so that their order and a key such as `__proto__` survive.
  * A `literal` is JavaScript for what JSON lacks, such as `NaN` or `12n`. A `note` stands in for what cannot be copied.
@@ -12,16 +14,26 @@ export type Encoded =
   | ['literal', string]
   | ['note', string];
 
+/** How much of a value is copied. The rest is left out with a note. */
+export interface Extent {
+  values: number;
+  depth: number;
+  chars: number;
+}
+
+/** The usual extent, with room for this many values. */
+export function extentOf(values: number = LIMITS.shownValues): Extent {
+  return { values, depth: LIMITS.shownDepth, chars: LIMITS.shownChars };
+}
+
 /**
  * Encodes a value without ever throwing. It is sent into pages as source text, so it uses nothing from outside itself.
  * It never shortens a string, because half a secret could no longer be masked.
- * @param maxValues - Beyond this many, the rest is left out with a note.
  */
-export function encodeValue(root: unknown, maxValues: number): Encoded {
-  const maxDepth = 32;
+export function encodeValue(root: unknown, extent: Extent): Encoded {
   const ancestors = new Set<object>();
-  let valuesLeft = maxValues;
-  let charsLeft = 8_000_000;
+  let valuesLeft = extent.values;
+  let charsLeft = extent.chars;
 
   function describeNode(node: Node): string {
     if (node.nodeType !== 1) return node.nodeType === 3 ? `#text ${node.nodeValue}` : node.nodeName;
@@ -81,7 +93,7 @@ export function encodeValue(root: unknown, maxValues: number): Encoded {
       if (typeof value === 'function') return ['note', `Function ${value.name}`.trim()];
       if (typeof value !== 'object') return [value === undefined ? 'literal' : 'note', String(value)];
       if (ancestors.has(value)) return ['note', 'Circular'];
-      if (ancestors.size >= maxDepth) return ['note', 'too deep'];
+      if (ancestors.size >= extent.depth) return ['note', 'too deep'];
       ancestors.add(value);
       try {
         return encodeObject(value);

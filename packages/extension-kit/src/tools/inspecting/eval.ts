@@ -6,8 +6,6 @@ import { formatValue, type Mask, maskWith } from './format-value.js';
 import { REPLY_CHARS } from './lines.js';
 import { copyValue, type Evaluation, type PageRuntime, type RemoteObject, thrownText, withRuntime } from './runtime.js';
 
-const MAX_VALUES = 20_000;
-const ERROR_CHARS = 1000;
 const FUNCTION_SOURCE = /^\s*(?:async\b\s*)?(?:function\s*\(|(?:\(\s*\)|\w+)\s*=>)/;
 
 /** The ways to read code as models write it: a function, an expression, statements, or a function's body. */
@@ -41,7 +39,7 @@ async function evaluate({ cdp, top }: PageRuntime, code: string, mask: Mask): Pr
     }));
   }
   if (!exceptionDetails) return result;
-  const thrown = JSON.stringify(cut(mask(thrownText(exceptionDetails)), ERROR_CHARS));
+  const thrown = JSON.stringify(cut(mask(thrownText(exceptionDetails)), LIMITS.quotedChars));
   throw form
     ? new GenkanError('EXECUTION_FAILED', `The code threw ${thrown}.`, 'What came before that has run.')
     : new GenkanError('INVALID_ARGUMENT', `The code does not compile: ${thrown}.`, 'Nothing has run. Correct it.');
@@ -53,7 +51,7 @@ export const pageEval = implement(
     withRuntime(context, async (runtime) => {
       const { kit, input } = context;
       const mask: Mask = (text, name) => (kit.policy().evalMask ? maskWith(kit.secrets())(text, name) : text);
-      const value = await copyValue(runtime.cdp, await evaluate(runtime, input.code, mask), MAX_VALUES);
+      const value = await copyValue(runtime.cdp, await evaluate(runtime, input.code, mask));
       const text = formatValue(value, mask);
       const note = text.length > REPLY_CHARS ? `\n(cut from ${text.length} characters: return less)` : '';
       return { text: cut(text, REPLY_CHARS) + note };

@@ -15,15 +15,25 @@ export function maskWith(secrets: readonly string[]): Mask {
  */
 export function formatValue(value: Encoded, mask: Mask, name?: string): string {
   if (typeof value === 'string') return JSON.stringify(mask(value, name));
+  if (typeof value === 'number') {
+    const masked = mask(String(value), name);
+    return masked === String(value) ? masked : JSON.stringify(masked);
+  }
   if (!Array.isArray(value)) return JSON.stringify(value);
   switch (value[0]) {
     case 'array':
       return `[${value[1].map((item) => formatValue(item, mask, name)).join(',')}]`;
-    case 'object':
-      return `{${value[1].map(([key, item]) => `${JSON.stringify(mask(key))}:${formatValue(item, mask, key)}`).join(',')}}`;
+    case 'object': {
+      // All that lies under a secret's name is that secret, as in `{ token: { value } }`.
+      const outer = name !== undefined && isSecretKey(name) ? name : undefined;
+      const members = value[1].map(
+        ([key, item]) => `${JSON.stringify(mask(key))}:${formatValue(item, mask, outer ?? key)}`,
+      );
+      return `{${members.join(',')}}`;
+    }
     default: {
       // The encoder ran in the page's own world, so even a literal is the page's text.
-      const text = JSON.stringify(mask(value[1])).slice(1, -1);
+      const text = JSON.stringify(mask(value[1], value[1] === 'undefined' ? undefined : name)).slice(1, -1);
       return value[0] === 'literal' ? text : `[${text}]`;
     }
   }

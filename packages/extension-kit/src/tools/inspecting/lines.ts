@@ -4,9 +4,6 @@ import { cut } from '../../tabs/describe.js';
 /** Logs and code are dense: about three characters make a token. */
 export const REPLY_CHARS = LIMITS.replyTokens * 3;
 
-const LINE_CHARS = 500;
-const DEFAULT_LIMIT = 100;
-
 /** Which lines of a list are wanted. */
 export interface Selection {
   limit?: number | undefined;
@@ -20,7 +17,7 @@ export interface Selection {
  */
 export function lastLines(
   masked: readonly string[],
-  { limit = DEFAULT_LIMIT, filter = '' }: Selection,
+  { limit = LIMITS.logLines, filter = '' }: Selection,
   narrow: string,
 ): string {
   const wanted = filter.toLowerCase();
@@ -34,7 +31,7 @@ export function lastLines(
   const shown: string[] = [];
   let chars = 0;
   for (const { line, count } of runs.slice(-limit).reverse()) {
-    const text = cut(line, runs.length === 1 ? REPLY_CHARS : LINE_CHARS) + (count > 1 ? ` ×${count}` : '');
+    const text = cut(line, runs.length === 1 ? REPLY_CHARS : LIMITS.logLineChars) + (count > 1 ? ` ×${count}` : '');
     chars += text.length + 1;
     if (chars > REPLY_CHARS && shown.length > 0) break;
     shown.push(text);

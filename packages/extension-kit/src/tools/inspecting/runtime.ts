@@ -2,7 +2,7 @@ import { GenkanError } from '@genkan/core';
 import { type Cdp, type CdpEvent, debuggerService } from '../../debugger/debugger.js';
 import type { ToolContext } from '../../gate/tool.js';
 import { createQueue } from '../../tabs/queue.js';
-import { type Encoded, encodeValue } from './encode-value.js';
+import { type Encoded, encodeValue, extentOf } from './encode-value.js';
 
 /** A value in the page, as the DevTools protocol describes it. */
 export interface RemoteObject {
@@ -109,14 +109,14 @@ export async function withRuntime<T>(context: ToolContext, work: (runtime: PageR
 }
 
 /** Copies a value out of the page. */
-export async function copyValue(cdp: Cdp, remote: RemoteObject, maxValues: number): Promise<Encoded> {
+export async function copyValue(cdp: Cdp, remote: RemoteObject, maxValues?: number): Promise<Encoded> {
   const { type, objectId, value, unserializableValue, description = type } = remote;
   if (type === 'symbol') return ['note', description];
   if (!objectId) return value === undefined ? ['literal', unserializableValue ?? 'undefined'] : value;
   const { result, exceptionDetails } = await cdp.send<Evaluation>('Runtime.callFunctionOn', {
     objectId,
     functionDeclaration: String(encodeValue),
-    arguments: [{ objectId }, { value: maxValues }],
+    arguments: [{ objectId }, { value: extentOf(maxValues) }],
     returnByValue: true,
     silent: true,
   });

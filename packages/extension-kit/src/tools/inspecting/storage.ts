@@ -1,12 +1,11 @@
 import { browserTool, isSecretKey, MASK } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
-import { encodeValue } from './encode-value.js';
+import { encodeValue, extentOf } from './encode-value.js';
 import { formatValue, type Mask, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
+import { parseExactly } from './parse-exactly.js';
 
 type Area = 'local' | 'session';
-
-const MAX_VALUES = 5000;
 
 function readStorage({ areas, key }: { areas: Area[]; key?: string }): [Area, string, string][] {
   return areas.flatMap((area) => {
@@ -29,7 +28,7 @@ function maskOpaque(text: string): string {
 function storedText(name: string, value: string, mask: Mask): string {
   if (isSecretKey(name)) return JSON.stringify(MASK);
   try {
-    if (/^[[{]/.test(value)) return formatValue(encodeValue(JSON.parse(value), MAX_VALUES), mask);
+    if (/^[[{]/.test(value)) return formatValue(encodeValue(parseExactly(value), extentOf()), mask);
   } catch {
     // It only began like JSON.
   }

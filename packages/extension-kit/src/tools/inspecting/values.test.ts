@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../../test/support/runs.js';
-import { encodeValue } from './encode-value.js';
+import { encodeValue, extentOf } from './encode-value.js';
 import { formatValue, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 
-const show = (value: unknown, maxValues = 10_000) => formatValue(encodeValue(value, maxValues), (text) => text);
+const show = (value: unknown, maxValues = 10_000) =>
+  formatValue(encodeValue(value, extentOf(maxValues)), (text) => text);
 
 test('JSON comes out as the same JSON', () => {
   fc.assert(
@@ -26,7 +27,7 @@ test('any value is encoded as plain JSON and written on one line', () => {
   });
   fc.assert(
     fc.property(anything, (value) => {
-      const encoded = encodeValue(value, 1000);
+      const encoded = encodeValue(value, extentOf(1000));
       expect(JSON.parse(JSON.stringify(encoded))).toEqual(encoded);
       expect(show(value)).not.toContain('\n');
     }),
@@ -44,9 +45,18 @@ test('a shared value is no cycle, a getter may throw, and size is bounded', () =
 });
 
 test('a known secret is masked although quoting would alter it', () => {
-  expect(formatValue(encodeValue(['my "quoted" secret'], 10), maskWith(['my "quoted" secret']))).toBe('["[masked]"]');
+  expect(formatValue(encodeValue(['my "quoted" secret'], extentOf()), maskWith(['my "quoted" secret']))).toBe(
+    '["[masked]"]',
+  );
 });
 
 test('the last lines are kept, and the rest are counted', () => {
   expect(lastLines(['a', 'b', 'c', 'c'], { limit: 2 }, 'limit')).toBe('(1 earlier left out: use limit)\nb\nc ×2');
+});
+
+test("whatever stands under a secret's name is masked, a number or a nested value too", () => {
+  const value = { password: 481516, token: { value: 'plain', parts: [7n], set: true }, user: { id: 7, name: 'Ada' } };
+  expect(formatValue(encodeValue(value, extentOf()), maskWith([]))).toBe(
+    '{"password":"[masked]","token":{"value":"[masked]","parts":[[masked]],"set":true},"user":{"id":7,"name":"Ada"}}',
+  );
 });
