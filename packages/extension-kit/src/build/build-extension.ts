@@ -1,7 +1,7 @@
 import { cp, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
-import { buildManifest, type ManifestOptions, WORKER_FILE } from './manifest.js';
+import { buildManifest, LEAST_CHROME, type ManifestOptions, WORKER_FILE } from './manifest.js';
 
 /** What to build, and where. */
 export interface BuildOptions extends ManifestOptions {
@@ -22,7 +22,7 @@ export async function buildExtension(options: BuildOptions): Promise<string> {
     outfile: join(outDir, WORKER_FILE),
     bundle: true,
     format: 'esm',
-    target: 'chrome135',
+    target: `chrome${LEAST_CHROME}`,
     logLevel: 'silent',
   });
   await cp(new URL('../assets', import.meta.url), outDir, { recursive: true });

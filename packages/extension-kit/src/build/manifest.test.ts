@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { buildManifest } from './manifest.js';
 
 test('an extension asks only for what its tools need', () => {
-  const bare = buildManifest({ name: 'Bare', tools: [{}] });
-  const wide = buildManifest({
-    name: 'Wide',
-    tools: [{ permissions: ['debugger', 'tabs'] }, { permissions: ['debugger', 'cookies'] }],
-  });
-  expect(bare.permissions).toEqual(['alarms', 'nativeMessaging', 'offscreen', 'scripting', 'storage', 'tabs']);
-  expect(wide.permissions.filter((name) => !bare.permissions.includes(name))).toEqual(['cookies', 'debugger']);
+  const bare = buildManifest({ name: 'Bare', tools: [] }).permissions;
+  const added = (scope, permissions) =>
+    buildManifest({ name: 'One', tools: [{ definition: { scope }, permissions }] }).permissions.filter(
+      (name) => !bare.includes(name),
+    );
+  expect(added('browser', ['cookies', 'tabs'])).toEqual(['cookies']);
+  expect(added('page')).toEqual(['debugger', 'downloads', 'webRequest']);
 });
 
 test('an extension starts with no site access, and no page or other extension can reach it', () => {

@@ -1,9 +1,23 @@
 import { ALL_SITES, SCREENS } from '../gate/screens.js';
 import type { Tool } from '../gate/tool.js';
 import { SANDBOX_CSP, SANDBOX_PAGE } from '../sandbox/protocol.js';
+import { tabNeeds } from '../tools/tabs/needs.js';
 
 /** What the bridge needs whichever tools it serves. */
-const BRIDGE_PERMISSIONS = ['alarms', 'nativeMessaging', 'offscreen', 'scripting', 'storage', 'tabs'];
+const BRIDGE_PERMISSIONS = [
+  'alarms',
+  'declarativeNetRequest',
+  'nativeMessaging',
+  'offscreen',
+  'scripting',
+  'storage',
+  'tabGroups',
+  'tabs',
+  'webNavigation',
+];
+
+/** The oldest version of Chrome that the kit runs in. */
+export const LEAST_CHROME = '140';
 
 const ICONS = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
@@ -19,20 +33,25 @@ export interface ManifestOptions {
   /** A public key in base64, which fixes the extension's id. Without one, the id depends on the folder. */
   key?: string;
   /** The tools that the worker passes to `createBridge`. The extension asks Chrome only for what they need. */
-  tools: readonly Pick<Tool, 'permissions' | 'sandbox'>[];
+  tools: readonly Tool[];
+}
+
+/** Opening a page for a tool takes what watching a tab does: it may have to be reloaded, or be behind a dialog. */
+function permissionsOf({ definition, permissions = [] }: Tool): readonly string[] {
+  return definition.scope === 'page' ? [...tabNeeds.permissions, ...permissions] : permissions;
 }
 
 /** The manifest for an extension that serves these tools. It holds no site access, and exposes nothing to web pages. */
 export function buildManifest(options: ManifestOptions): chrome.runtime.ManifestV3 {
   const { name, version = '1.0.0', description, key, tools } = options;
-  const permissions = new Set([...BRIDGE_PERMISSIONS, ...tools.flatMap((tool) => tool.permissions ?? [])]);
+  const permissions = new Set([...BRIDGE_PERMISSIONS, ...tools.flatMap(permissionsOf)]);
   return {
     manifest_version: 3,
     name,
     version,
     description,
     key,
-    minimum_chrome_version: '140',
+    minimum_chrome_version: LEAST_CHROME,
     default_locale: 'en',
     icons: ICONS,
     background: { service_worker: WORKER_FILE, type: 'module' },
