@@ -92,9 +92,12 @@ describe('navigating', () => {
     expect(site.requests).toEqual(['GET /b']);
   });
 
-  test.each(['javascript:alert(1)', 'data:text/html,x', 'chrome://settings', ''])('%j is refused', async (url) => {
-    expect((await agent.call('page_navigate', { url })).text).toMatch(/^INVALID_ARGUMENT/);
-  });
+  test.each(['javascript:alert(1)', 'data:text/html,x', 'chrome://settings', 'http://ada:pw@127.0.0.1:1/', ''])(
+    '%j is refused',
+    async (url) => {
+      expect((await agent.call('page_navigate', { url })).text).toMatch(/^INVALID_ARGUMENT/);
+    },
+  );
 });
 
 describe('unapproved origins', () => {
@@ -104,6 +107,14 @@ describe('unapproved origins', () => {
     expect(text).toContain(outside.origin);
     expect(text + (await agent.ok('tab_list'))).not.toMatch(/private/i);
     expect(outside.requests).toEqual([]);
+  });
+
+  test('an origin that only starts like an approved one is stopped', async () => {
+    const prefix = outside.origin.slice(0, -1);
+    await box.setSite(prefix, 'read');
+    expect((await agent.call('tab_open', { url: site.url('/redirect-out') })).text).toMatch(/^SITE_NOT_ALLOWED/);
+    expect(outside.requests).toEqual([]);
+    await box.setSite(prefix, null);
   });
 
   test('a stopped tab can go back', async () => {
@@ -134,6 +145,12 @@ describe('unapproved origins', () => {
     expect((await agent.call('page_navigate', { url: site.url('/account') })).isError).toBe(true);
     box.onPrompt = async () => {
       await expect.poll(() => outside.requests, { timeout: 10_000 }).toEqual(['GET /sign-in']);
+      for (const [tool, args] of [
+        ['page_navigate', { url: site.url('/redirect-out') }],
+        ['page_back', {}],
+      ] as const) {
+        expect((await agent.call(tool, args)).text).toMatch(/^TAB_OWNED: The person is using/);
+      }
       signedIn = true;
       await personGoesTo(box, id, site.url('/account'));
       await expect.poll(async () => (await chromeTab(box, id)).title, { timeout: 10_000 }).toBe('Account');

@@ -35,8 +35,10 @@ test("the agent reads the person's draft and navigates, and the draft survives",
   const draft = await inTab(box, theirs, 'draft');
   expect(await agent.ok('page_snapshot')).toContain(draft);
   expect(idOf(await agent.ok('page_navigate', { url: site.url('/work') }))).not.toBe(theirs);
-  expect((await agent.call('page_reload', { tabId: theirs })).text).toMatch(/^USER_DENIED/);
-  expect((await agent.call('tab_close', { tabId: theirs })).text).toMatch(/^USER_DENIED/);
+  expect(idOf(await agent.ok('page_navigate', { url: site.url('/work'), tabId: theirs }))).toBeGreaterThan(theirs);
+  for (const tool of ['page_reload', 'page_back', 'tab_close']) {
+    expect((await agent.call(tool, { tabId: theirs })).text, tool).toMatch(/^USER_DENIED/);
+  }
   expect(await inTab(box, theirs, 'draft')).toBe(draft);
   expect(await chromeTab(box, theirs)).toMatchObject({ active: true, groupId: -1 });
 });

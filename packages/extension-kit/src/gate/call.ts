@@ -28,7 +28,8 @@ export class Call {
     this.session = session;
     this.tool = tool;
     this.#onWaiting = onWaiting;
-    this.ahead = parent?.ahead ?? new Map();
+    // A script holds none, so what one of its batches leaves unused cannot serve its later calls.
+    this.ahead = parent?.ahead.size ? parent.ahead : new Map();
     this.depth = parent ? parent.depth + 1 : 0;
     this.#aborted.promise.catch(() => undefined);
   }

@@ -28,6 +28,13 @@ interface Parts {
   auditStep(call: Call, outcome: string): void;
 }
 
+const takenBack = (): GenkanError =>
+  new GenkanError(
+    'USER_DENIED',
+    'The person took back what allowed this call, so nothing was done.',
+    'Repeat it to ask them.',
+  );
+
 /**
  * The one way by which a tool comes to run: parse and freeze, host pin, kill switch, client, policy, tab ownership,
  * origin, confirmation or presence, check again, run, validate, mask.
@@ -168,6 +175,7 @@ export class Pipeline {
 
   #gateOf(call: Call, { tool, effect, origin, tab, intent }: Inspected): Exclude<Gate, 'refuse'> {
     const { approvals, store, kit } = this.#parts;
+    if (tab && effect !== 'read') kit.use(tabsService).requireUnlent(tab.id);
     const level = approvals.levelFor(call.session.id, tab?.id, origin);
     const personsTab = tab !== undefined && kit.use(tabsService).ownerOf(tab.id) !== call.session.id;
     const gate = decide({ tool: tool.definition.name, effect, level, personsTab, policy: store.state.policy });
@@ -204,6 +212,7 @@ export class Pipeline {
       throw changed;
     const now = await this.#inspect(await this.#locate(call, shown.tool, shown.input, shown.tab?.id));
     if (requestKey(now) !== requestKey(shown)) throw changed;
+    if (shown.tab?.owned && !now.tab?.owned) throw takenBack();
     return now;
   }
 
@@ -216,13 +225,8 @@ export class Pipeline {
       this.#requireStanding(call, tool);
       this.#requireOrigins(request);
       const gate = this.#gateOf(call, request);
-      if (gate !== 'free' && gate !== passed && passed !== 'presence') {
-        throw new GenkanError(
-          'USER_DENIED',
-          'The person took back what allowed this call, so nothing was done.',
-          'Repeat it to ask them.',
-        );
-      }
+      if (gate !== 'free' && gate !== passed && passed !== 'presence') throw takenBack();
+      if (gate !== 'free' && tab && kit.use(tabsService).ownerOf(tab.id) !== call.session.id) throw takenBack();
       return tool.run(this.#runContext(call, request, file));
     };
     const raw = await (tab && page && effect !== 'read' ? this.#inTurn(tab.id, call, act) : act());

@@ -113,3 +113,15 @@ test('a call that never finishes ends at its deadline, and so does the call that
   await vi.advanceTimersByTimeAsync(1000);
   expect([await outcome, inner.tool, inner.signal.aborted]).toEqual(['TIMEOUT', 'inner', true]);
 });
+
+test('a client cannot fill the screen by opening more sessions, nor hold up another client', () => {
+  const { queue, windows } = setUp();
+  const ask = (id, owner) => queue.join({ key: owner, owner, view: { kind: 'site', client: { id } } }).prompt;
+  const prompts = Array.from({ length: 50 }, (_, index) => ask('flood', `session ${index}`));
+  expect(windows.size).toBe(LIMITS.promptWindows);
+  expect(windows.has(ask('other', 'its session'))).toBe(true);
+  queue.settle(prompts[0], { choice: 'deny' });
+  expect(prompts.filter((prompt) => windows.has(prompt))).toEqual(prompts.slice(1, LIMITS.promptWindows + 1));
+  queue.withdraw();
+  expect(windows.size).toBe(0);
+});

@@ -45,6 +45,8 @@ interface Entry extends Prompt {
   timer?: ReturnType<typeof setTimeout>;
 }
 
+const clientOf = ({ request }: Prompt): string | undefined => request.view.client?.id;
+
 /** Where prompts appear. */
 export interface PromptDisplay {
   show(prompt: Prompt): Promise<void>;
@@ -87,7 +89,7 @@ export class PromptQueue {
     entry.owners.add(request.owner);
     entry.waiters++;
     if (entry.state === 'answered') this.#remove(entry);
-    else this.#advance(entry.lane);
+    else this.#advance();
     return { prompt: entry, leave: () => void entry.waiters-- };
   }
 
@@ -106,7 +108,7 @@ export class PromptQueue {
     const finish = (): void => entry.resolve(answer);
     if (wasShown && entry.request.onClose) entry.request.onClose().then(finish, finish);
     else finish();
-    this.#advance(entry.lane);
+    this.#advance();
   }
 
   /** Ends the question with this key, if it is open: the person has answered it somewhere else. */
@@ -133,7 +135,8 @@ export class PromptQueue {
 
   #create(request: PromptRequest): Entry {
     const lane = `${request.owner} ${request.view.kind}`;
-    if (this.#lane(lane).length >= LIMITS.promptQueue) {
+    const waiting = [...this.#entries.values()].filter((entry) => entry.lane === lane && entry.state !== 'answered');
+    if (waiting.length >= LIMITS.promptQueue) {
       throw new GenkanError(
         'RATE_LIMITED',
         `${LIMITS.promptQueue} prompts of this session are waiting for the person.`,
@@ -156,13 +159,18 @@ export class PromptQueue {
     return entry;
   }
 
-  #lane(lane: string): Entry[] {
-    return [...this.#entries.values()].filter((entry) => entry.lane === lane && entry.state !== 'answered');
+  /** Shows each prompt whose turn has come. A client can open many sessions, so its windows are counted too. */
+  #advance(): void {
+    const shown = [...this.#entries.values()].filter(({ state }) => state === 'shown');
+    for (const next of this.#entries.values()) {
+      if (next.state !== 'queued' || shown.some(({ lane }) => lane === next.lane)) continue;
+      if (shown.filter((entry) => clientOf(entry) === clientOf(next)).length >= LIMITS.promptWindows) continue;
+      shown.push(next);
+      this.#show(next);
+    }
   }
 
-  #advance(lane: string): void {
-    const [next] = this.#lane(lane);
-    if (next?.state !== 'queued') return;
+  #show(next: Entry): void {
     const { confirmTimeoutMs } = this.#policy();
     next.state = 'shown';
     next.expiresAt = Date.now() + confirmTimeoutMs;

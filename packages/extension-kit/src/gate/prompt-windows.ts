@@ -2,6 +2,11 @@ import { SCREENS } from './screens.js';
 
 const SIZE = { width: 460, height: 680 };
 
+/** Whether a tab is a prompt's, which no agent may list, raise or close. */
+export function isPromptTab({ url, pendingUrl }: Pick<chrome.tabs.Tab, 'url' | 'pendingUrl'>): boolean {
+  return (url || pendingUrl || '').startsWith(chrome.runtime.getURL(SCREENS.prompt));
+}
+
 /** The windows that show prompts. A page can neither read, cover nor click them. */
 export class PromptWindows {
   readonly #windows = new Map<string, Promise<number | undefined>>();

@@ -1,5 +1,6 @@
-import { GenkanError, webOrigin } from '@genkan/core';
+import { GenkanError, LIMITS, webOrigin } from '@genkan/core';
 import { refusals } from '@genkan/core/protocol';
+import { isPromptTab } from '../gate/prompt-windows.js';
 import type { Kit, Session } from '../kit.js';
 import { createBlock } from './block.js';
 import { browsingWindow, createFocusKeeper } from './focus.js';
@@ -40,6 +41,8 @@ export interface Tabs {
   release(tabId: number): Promise<void>;
   /** Lets a tab and its popups go to any origin while the person uses them, or ends that. */
   lend(tabId: number, lent: boolean): Promise<void>;
+  /** @throws `TAB_OWNED` while the tab is lent, as nothing then stops it on its way to an unapproved origin. */
+  requireUnlent(tabId: number): void;
   ownerOf(tabId: number): string | undefined;
   ownedBy(sessionId: string): number[];
   currentOf(sessionId: string): number | undefined;
@@ -61,7 +64,6 @@ export const TAB_PERMISSIONS = [
 ] as const;
 
 const STORAGE_KEY = 'genkan.tabs';
-const RECENT_TABS = 8;
 
 type Stored = { owners: [number, Ownership][]; recent: [string, number[]][] };
 
@@ -123,7 +125,7 @@ export function tabsService(kit: Kit): Tabs {
   const others = (sessionId: string, tabId: number): number[] =>
     (recent.get(sessionId) ?? []).filter((id) => id !== tabId);
   const makeCurrent = (sessionId: string, tabId: number): void => {
-    recent.set(sessionId, [tabId, ...others(sessionId, tabId)].slice(0, RECENT_TABS));
+    recent.set(sessionId, [tabId, ...others(sessionId, tabId)].slice(0, LIMITS.recentTabs));
   };
 
   function checkFree(session: Session, tabId: number): void {
@@ -224,7 +226,7 @@ export function tabsService(kit: Kit): Tabs {
       await ready;
       const id = tabId ?? recent.get(session.id)?.[0] ?? (await firstTabId(session));
       const tab = await lookUp(id);
-      if (!tab) throw tabNotFound(id);
+      if (!tab || isPromptTab(tab)) throw tabNotFound(id);
       checkFree(session, id);
       if (recent.get(session.id)?.[0] !== id) {
         makeCurrent(session.id, id);
@@ -248,6 +250,11 @@ export function tabsService(kit: Kit): Tabs {
       // With none left the closed tab stays current, or the next call would land in the person's active tab.
       if (before.length > 0) recent.set(session.id, before);
       await release([tabId]);
+    },
+
+    requireUnlent(tabId) {
+      if (!lent.has(tabId)) return;
+      throw new GenkanError('TAB_OWNED', `The person is using tab ${tabId}.`, 'Repeat user_ask to wait for them.');
     },
 
     async lend(tabId, isLent) {

@@ -1,6 +1,6 @@
 import { browserTool, GenkanError } from '@genkan/core';
 import { debuggerService } from '../../debugger/debugger.js';
-import { SCREENS } from '../../gate/screens.js';
+import { isPromptTab } from '../../gate/prompt-windows.js';
 import { implement } from '../../gate/tool.js';
 import { showPage, showUrl } from '../../tabs/describe.js';
 import { browsingWindow, showTab } from '../../tabs/focus.js';
@@ -13,8 +13,7 @@ const CLOSE_MS = 3000;
 
 /** Every tab but the prompts, which are not an agent's business. */
 async function openTabs(): Promise<chrome.tabs.Tab[]> {
-  const prompt = chrome.runtime.getURL(SCREENS.prompt);
-  return (await chrome.tabs.query({})).filter(({ url, pendingUrl }) => !(url || pendingUrl)?.startsWith(prompt));
+  return (await chrome.tabs.query({})).filter((tab) => !isPromptTab(tab));
 }
 
 /** The broker knows the label, and joins the answers of several browsers. */

@@ -27,7 +27,9 @@ async function ownTab({ kit, session, input }: ToolContext<{ tabId?: number }>):
   const current = tabs.currentOf(session.id);
   if (input.tabId === undefined && (current === undefined || tabs.ownerOf(current) !== session.id)) return undefined;
   const tab = await tabs.resolve(session, input.tabId);
-  return tab.owned ? tab : undefined;
+  if (!tab.owned) return undefined;
+  tabs.requireUnlent(tab.id);
+  return tab;
 }
 
 export const tabOpen = implement(browserTool('tab_open'), (context) => openTab(context, context.plan), {

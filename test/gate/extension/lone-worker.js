@@ -1,0 +1,4 @@
+import { createBridge } from '@genkan/extension-kit';
+import { tools } from './lone-tool.js';
+
+createBridge({ tools });
