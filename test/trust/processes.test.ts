@@ -79,6 +79,15 @@ test('when no file can grow, a change fails whole, and a kill still lands', asyn
   expect(trust.read()).toEqual({ ...before, killed: true });
 });
 
+test('when no file can be written, a host that fails to listen leaves none behind', async () => {
+  const home = tempHome();
+  const program = `import { listenBridge } from '@genkan/node';
+    await listenBridge({ home: process.argv[1], onConnection() {} });`;
+  const starved = ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, '--input-type=module', '-e', program, home];
+  await expect(run('/bin/sh', starved, { cwd: ROOT })).rejects.toThrow('EFBIG');
+  expect(readdirSync(join(home, 'run'))).toEqual([]);
+});
+
 test('4 writers of the audit log lose no record across a rotation, and neither does a follower', async () => {
   const { audit, home } = openTrustStore({ home: tempHome() });
   let followed = 0;

@@ -14,8 +14,8 @@ import { openTrust } from '../trust.js';
 const OUR_FILES: [folder: string, names: RegExp][] = [
   ['images', /^[\da-f]{64}$/],
   ['run/pairing', /^[A-Z\d]+\.json$/],
-  ['run/browsers', /^\d+\.json$/],
-  ['run', /^[\da-f]{12}\.(?:json|sock)$/],
+  ['run/browsers', /^\d+\.json(?:\.tmp)?$/],
+  ['run', /^[\da-f]{12}\.(?:json(?:\.tmp)?|sock)$/],
   [
     '.',
     /^(?:trust\.(?:lock|json(?:\.tmp|\.damaged-\d+)?)|audit\.(?:lock|log(?:\.1)?)|(?:policy-history|agents)\.json|host-key-[\da-f]{32})$/,

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '@genkan/core';
@@ -12,7 +12,7 @@ import { createRemote } from '../broker/remote.js';
 import { openChannel } from './channel.js';
 import type { BridgeConnection } from './connection.js';
 import { dialBridge } from './dial.js';
-import { findBridges } from './endpoints.js';
+import { draftEndpoint, findBridges, sweepEndpoints } from './endpoints.js';
 import { greetHost, macOf } from './handshake.js';
 import { listenBridge } from './listen.js';
 import { markOf } from './process-mark.js';
@@ -85,6 +85,20 @@ test("a dead host's files are swept, and the 17th browser is refused", async () 
   await expect(listenBridge({ home, onConnection() {} })).rejects.toMatchObject({ code: 'RATE_LIMITED' });
   expect(readdirSync(run)).not.toContain('000000000000.json');
   expect(readdirSync(run)).not.toContain('000000000099.json');
+});
+
+test('a host that was killed before it was announced is swept too', async () => {
+  await (await echoHost()).listener.close();
+  const id = 'd'.repeat(12);
+  draftEndpoint(home, { id, pid: process.pid, extensionId: 'x', secret: 'a'.repeat(64) });
+  writeFileSync(join(run, `${id}.sock`), '');
+  sweepEndpoints(home);
+  expect([findBridges(home), readdirSync(run).sort()]).toEqual([[], [`${id}.json.tmp`, `${id}.sock`]]);
+
+  const draft = join(run, `${id}.json.tmp`);
+  writeFileSync(draft, JSON.stringify({ ...JSON.parse(readFileSync(draft, 'utf8')), pid: 2 ** 30 }));
+  sweepEndpoints(home);
+  expect(readdirSync(run)).toEqual([]);
 });
 
 test.runIf(process.platform === 'linux')('a process has a mark of its own, and none once it is a zombie', async () => {

@@ -16,7 +16,8 @@ export interface BridgeEndpoint {
   secret: string;
 }
 
-const ENDPOINT_FILE = /^([\da-f]{12})\.json$/;
+const PUBLISHED = /^([\da-f]{12})\.json$/;
+const PUBLISHED_OR_DRAFT = /^([\da-f]{12})\.json(?:\.tmp)?$/;
 const endpointSchema = z.object({
   pid: z.int().min(1),
   mark: z.string(),
@@ -26,6 +27,7 @@ const endpointSchema = z.object({
 
 export const socketFile = (home: string, id: string): string => join(runDirectory(home), `${id}.sock`);
 const endpointFile = (home: string, id: string): string => join(runDirectory(home), `${id}.json`);
+const draftFile = (home: string, id: string): string => `${endpointFile(home, id)}.tmp`;
 
 /** Hosts come and go while their folder is being read. */
 function unlessMissing<Value>(read: () => Value): Value | undefined {
@@ -37,10 +39,10 @@ function unlessMissing<Value>(read: () => Value): Value | undefined {
   }
 }
 
-function readEndpoints(home: string): (BridgeEndpoint & { mark: string })[] {
+function readEndpoints(home: string, names: RegExp): (BridgeEndpoint & { mark: string })[] {
   return (unlessMissing(() => readdirSync(runDirectory(home))) ?? []).flatMap((name) => {
-    const id = ENDPOINT_FILE.exec(name)?.[1];
-    const text = id && unlessMissing(() => readFileSync(endpointFile(home, id), 'utf8'));
+    const id = names.exec(name)?.[1];
+    const text = id && unlessMissing(() => readFileSync(join(runDirectory(home), name), 'utf8'));
     const endpoint = text && endpointSchema.safeParse(parseJson(text)).data;
     return id && endpoint ? [{ id, ...endpoint }] : [];
   });
@@ -48,21 +50,26 @@ function readEndpoints(home: string): (BridgeEndpoint & { mark: string })[] {
 
 /** The hosts that are running for this home: one for each browser profile. */
 export function findBridges(home: string): BridgeEndpoint[] {
-  return readEndpoints(home).filter(isRunning);
+  return readEndpoints(home, PUBLISHED).filter(isRunning);
 }
 
-/** Announces a host that is already listening. Brokers see the whole file or none of it. */
-export function publishEndpoint(home: string, { id, ...endpoint }: BridgeEndpoint): void {
-  const draft = `${endpointFile(home, id)}.new`;
-  writeFileSync(draft, JSON.stringify({ ...endpoint, mark: markOf(endpoint.pid) }), { mode: 0o600, flag: 'wx' });
-  renameSync(draft, endpointFile(home, id));
+/** Comes before the socket, so that a sweep can tell whose that is, whenever its host was killed. */
+export function draftEndpoint(home: string, { id, ...endpoint }: BridgeEndpoint): void {
+  const text = JSON.stringify({ ...endpoint, mark: markOf(endpoint.pid) });
+  writeFileSync(draftFile(home, id), text, { mode: 0o600, flag: 'wx' });
+}
+
+/** Announces a host that is now listening. Brokers see the whole file or none of it. */
+export function publishEndpoint(home: string, id: string): void {
+  renameSync(draftFile(home, id), endpointFile(home, id));
 }
 
 export function removeEndpoint(home: string, id: string): void {
-  for (const file of [endpointFile(home, id), socketFile(home, id)]) rmSync(file, { force: true });
+  for (const file of [socketFile, endpointFile, draftFile]) rmSync(file(home, id), { force: true });
 }
 
 /** Removes what hosts left behind when they were killed. */
 export function sweepEndpoints(home: string): void {
-  for (const endpoint of readEndpoints(home)) if (!isRunning(endpoint)) removeEndpoint(home, endpoint.id);
+  for (const endpoint of readEndpoints(home, PUBLISHED_OR_DRAFT))
+    if (!isRunning(endpoint)) removeEndpoint(home, endpoint.id);
 }

@@ -5,7 +5,7 @@ import { clientOf } from '../attest/installed.js';
 import { ensurePrivateDirectory, runDirectory } from '../trust/home.js';
 import { type Channel, openChannel } from './channel.js';
 import { type BridgeConnection, createConnection } from './connection.js';
-import { findBridges, publishEndpoint, removeEndpoint, sweepEndpoints } from './endpoints.js';
+import { draftEndpoint, findBridges, publishEndpoint, removeEndpoint, sweepEndpoints } from './endpoints.js';
 import { greetBroker, randomHex, withinDeadline } from './handshake.js';
 import { loadTransport } from './transport.js';
 
@@ -70,15 +70,17 @@ export async function listenBridge(options: ListenOptions): Promise<BridgeListen
     }
   }
 
-  const stop = await (await loadTransport()).listen(home, endpoint.id, (socket) => void accept(socket));
+  let stop: (() => void) | undefined;
   async function close(): Promise<void> {
-    stop();
+    stop?.();
     removeEndpoint(home, endpoint.id);
     for (const channel of channels) channel.close();
     await Promise.all([...channels].map(({ closed }) => closed));
   }
   try {
-    publishEndpoint(home, endpoint);
+    draftEndpoint(home, endpoint);
+    stop = await (await loadTransport()).listen(home, endpoint.id, (socket) => void accept(socket));
+    publishEndpoint(home, endpoint.id);
   } catch (error) {
     await close();
     throw error;

@@ -30,10 +30,10 @@ const folderIn = (home: string): string => join(runDirectory(home), 'browsers');
 /** The browsers whose hosts are running, including those that are unpinned or stopped by the kill switch. */
 export function listConnectedBrowsers(home: string): ConnectedBrowser[] {
   if (!existsSync(folderIn(home))) return [];
-  const paths = readdirSync(folderIn(home))
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => join(folderIn(home), name));
-  return paths.flatMap((path) => {
+  return readdirSync(folderIn(home)).flatMap((name) => {
+    const [, pid, isDraft] = /^(\d+)\.json(\.tmp)?$/.exec(name) ?? [];
+    if (!pid || (isDraft && markOf(Number(pid)))) return [];
+    const path = join(folderIn(home), name);
     const file = fileSchema.safeParse(parseJson(readPrivateFile(path, FILE_BYTES) ?? '')).data;
     if (file && isRunning(file)) return [statusSchema.parse(file)];
     rmSync(path, { force: true });
@@ -52,9 +52,9 @@ export function createStatusFile(home: string): (status: Omit<ConnectedBrowser, 
     try {
       // Listing sweeps away what killed hosts left behind.
       if (!published) listConnectedBrowsers(home);
-      published = json;
       if (!json) rmSync(path, { force: true });
-      else if (existsSync(home)) writePrivateFile(path, json);
+      else if (existsSync(home)) writePrivateFile(path, json, `${path}.tmp`);
+      published = json;
     } catch (error) {
       console.error(`genkan: ${path} could not be updated: ${error}`);
     }
