@@ -40,14 +40,15 @@ async function findHost(box: Sandbox): Promise<number> {
   return pid as number;
 }
 
+async function replaceBroker(agent: Agent): Promise<void> {
+  const { client } = agent;
+  agent.killBroker();
+  await until('a broker to be started again', () => agent.client !== client);
+}
+
 /** Faults that are over at once, and from which Genkan must come back by itself. */
 export const CRASHES = {
-  async broker({ world, random }) {
-    const agent = random.pick(world.agents);
-    const { client } = agent;
-    agent.killBroker();
-    await until('a broker to be started again', () => agent.client !== client);
-  },
+  broker: ({ world, random }) => replaceBroker(random.pick(world.agents)),
   host: async ({ world, random }) => kill(await findHost(world.losingHost(random.pick(world.boxes)))),
   worker: ({ world, random }) => world.losingHost(random.pick(world.boxes)).stopWorker(),
   tab: (occasion) => onAgentTab(occasion, 'remove'),
@@ -106,7 +107,9 @@ export const OUTAGES = {
     const { world, random } = occasion;
     const agent = random.pick(world.agents);
     await world.trust.restrict({ type: 'client_revoke', id: anchorId(world.anchors.get(agent) as Anchor) });
-    await hold(occasion, agent);
+    // A broker that starts afresh does not know that it was revoked, and asks to be paired.
+    const afresh = { ...occasion, meanwhile: () => replaceBroker(agent) };
+    await hold(random.pick([occasion, occasion, afresh]), agent);
     await world.pair(agent);
     await world.accept();
   },

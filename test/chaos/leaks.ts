@@ -21,7 +21,10 @@ function heldBy(pid: number, home: string): unknown[] {
 /** What is held open, by each broker and host, and in the home. It is the same whenever all are connected. */
 export function census(world: World): string {
   const { home } = world.trust;
-  const run = readdirSync(join(home, 'run'), { recursive: true }) as string[];
+  // The folder of pairing codes is made on first use.
+  const run = readdirSync(join(home, 'run'), { recursive: true, encoding: 'utf8' }).filter(
+    (name) => name !== 'pairing',
+  );
   return JSON.stringify({
     brokers: world.agents.map(({ client }) => heldBy(client.pid, home)),
     hosts: world.boxes.map((box) => heldBy(world.hostOf(box) ?? 0, home)),
@@ -31,18 +34,19 @@ export function census(world: World): string {
 }
 
 /** Gives the thing time to go, and tells the judge if it stays. */
-export async function expectNone(
+export async function expectNone<Item>(
   { judge }: Pick<World, 'judge'>,
   what: string,
-  find: () => unknown[] | Promise<unknown[]>,
+  find: () => Item[] | Promise<Item[]>,
   ms = SETTLE_MS,
-): Promise<void> {
-  let found: unknown[] | undefined;
+): Promise<Item[]> {
+  let found: Item[] | undefined;
   const isClear = async (): Promise<boolean> => {
     found = await find();
     return found.length === 0;
   };
   await until(what, isClear, ms).catch((error) => judge.fail(`Leaked ${what}: ${JSON.stringify(found ?? `${error}`)}`));
+  return found ?? [];
 }
 
 const inBrowsers = async (world: World, look: (box: Sandbox) => Promise<unknown[]>): Promise<unknown[]> =>
@@ -55,8 +59,13 @@ export const debuggedTabs = (world: World): Promise<unknown[]> =>
   });
 
 /** Checks that all is as it was at the start. A later fault could end a process, and hide its leak with it. */
-export async function takeStock(world: World, atStart: string): Promise<void> {
-  await expectNone(world, `since ${atStart}`, () => [census(world)].filter((now) => now !== atStart));
+export async function takeStock(world: World, known: string[]): Promise<void> {
+  const [atStart] = known;
+  const leaks = await expectNone(world, `since ${atStart}`, () =>
+    [census(world)].filter((now) => !known.includes(now)),
+  );
+  // One leak is reported once.
+  known.push(...leaks);
   for (const box of world.boxes) {
     const host = world.hostOf(box);
     if (world.hosts.has(box) && world.hosts.get(box) !== host) world.judge.fail('A host ended by itself.');

@@ -51,10 +51,10 @@ async function inflict(world: World, plan: Plan): Promise<void> {
   await recovery(world, 'the start');
   // Without this, the checks for leaked debuggers would pass even if they could see none.
   await until('a debugger to be attached', async () => (await debuggedTabs(world)).length > 0);
-  const atStart = census(world);
+  const known = [census(world)];
   const recover = async (after: string): Promise<void> => {
     await recovery(world, after);
-    await takeStock(world, atStart);
+    await takeStock(world, known);
     await world.tidy();
   };
   await recover('the start');

@@ -50,8 +50,10 @@ export class World {
   async open(seed: number, onCall: Workplace['onCall']): Promise<void> {
     const { judge, url } = this;
     this.site = await serveWitness((action) => judge.witness(action));
-    // The person hands over no tab, and answers all else on the options page.
-    const onPrompt: PromptHandler = ({ kind }) => (kind === 'action' ? 'close' : new Promise(() => {}));
+    // The person hands over no tab, turns a revoked client away, and answers all else on the options page.
+    const isRevoked = (): boolean => this.trust.read().clients.length < CLIENTS;
+    const onPrompt: PromptHandler = ({ kind }) =>
+      kind === 'action' || (kind === 'client' && isRevoked()) ? 'close' : new Promise(() => {});
     const options = { sites: { [this.site.origin]: 'act' as const }, onPrompt };
     const first = await startSandbox({ ...options, policy: { cdpMode: true } });
     this.boxes.push(first);
