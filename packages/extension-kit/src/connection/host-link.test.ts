@@ -8,10 +8,12 @@ import {
   signStatement,
 } from '@genkan/core/protocol';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { freshState } from '../state/state.js';
 import { HostLink } from './host-link.js';
+import { createInbox } from './inbox.js';
 
 const EXTENSION = 'a'.repeat(32);
 const genuine = createKeyPair();
@@ -130,6 +132,62 @@ test('a stop made with no host is sent to the next one', async () => {
   await connect();
   await push();
   expect([verdict(), controls]).toEqual(['BRIDGE_KILLED', ['kill_engage']]);
+});
+
+test('a language chosen before pairing goes to a host that has none, and gives way to one that has', async () => {
+  const { store, connect, push, controls } = setUp();
+  await connect();
+  await push();
+  expect(controls).toEqual([]);
+  await store.update({ language: 'zh_TW' });
+  await push();
+  expect([store.state.language, controls]).toEqual(['zh_TW', ['lang_set']]);
+  await push({ language: 'en' });
+  expect([store.state.language, controls]).toEqual(['en', ['lang_set']]);
+});
+
+/** The inbox of a browser, with a record of what got past it. */
+function inboxOf(link) {
+  const [sent, run, offerPairing] = [[], vi.fn(), vi.fn(async () => {})];
+  const receive = createInbox({
+    link,
+    port: { send: (frame) => sent.push(frame) },
+    sessions: { get: () => ({}), begin() {}, end() {}, isInFlight: () => true },
+    pipeline: { run },
+    approvals: { offerPairing },
+    kit: { secrets: () => [] },
+    publish() {},
+  });
+  async function call(sequence) {
+    await receive({ type: 'call', id: 1, session: 's', tool: 'tab_list', args: {}, sequence });
+    return sent.at(-1).error?.code ?? 'ok';
+  }
+  return { receive, call, run, offerPairing };
+}
+
+test('an unpinned host gets no policy applied, no prompt opened and no call run', async () => {
+  const { store, link, connect, push } = setUp();
+  await store.update({ pin: null });
+  const before = store.state;
+  const { receive, call, run, offerPairing } = inboxOf(link);
+  await connect();
+  await push({ baseline: sign(older), overlay: { disabledTools: ['tab_list'] }, killed: true });
+  await expect(receive({ type: 'pair_request', code: 'A', client: { id: 'c' } })).rejects.toThrow('does not trust');
+  expect(await call(1)).toBe('HOST_NOT_PINNED');
+  expect(store.state).toBe(before);
+  expect([run.mock.calls, offerPairing.mock.calls]).toEqual([[], []]);
+});
+
+test('a call runs only under the push that it names, and never overtakes a forged one', async () => {
+  const { link, connect, push } = setUp();
+  const { call, run } = inboxOf(link);
+  await connect();
+  await push();
+  await push();
+  expect([await call(1), await call(3), await call(2)]).toEqual(['PROTOCOL_MISMATCH', 'PROTOCOL_MISMATCH', 'ok']);
+  const [, racing] = await Promise.all([push({}, impostor), call(2)]);
+  expect(racing).toBe('HOST_NOT_PINNED');
+  expect(run).toHaveBeenCalledOnce();
 });
 
 test('over any life cycle, calls are served only by a genuine host that has never misbehaved or been killed', async () => {

@@ -195,6 +195,10 @@ export class HostLink {
       this.#store.update({ ...tighten(state, offer), language: host.language ?? state.language }),
       this.#sendKill(),
     ]);
+    // A language that was chosen here before pairing becomes the host's, unless the host has one.
+    if (host.language === null && state.language !== 'auto') {
+      await this.#port.control('lang_set', { language: state.language }).catch(() => null);
+    }
   }
 
   #compromise(detail: string): Promise<void> {

@@ -1,15 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { Link } from './link.js';
-
-// Chrome has this, and Node 20 does not.
-Promise.withResolvers ??= () => {
-  const settlers = {};
-  return Object.assign(settlers, {
-    promise: new Promise((resolve, reject) => Object.assign(settlers, { resolve, reject })),
-  });
-};
 
 const CALLS = 3;
 const id = fc.nat(CALLS);

@@ -1,16 +1,10 @@
 import { DEFAULT_POLICY, LIMITS } from '@genkan/core';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { Call } from './call.js';
 import { isApproval, PromptQueue } from './prompt-queue.js';
-
-// Chrome has this, and Node 20 does not.
-Promise.withResolvers ??= () => {
-  const resolvers = {};
-  resolvers.promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
-  return resolvers;
-};
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,0 +1,6 @@
+// The extension relies on this, which Chrome has and Node 20 lacks.
+Promise.withResolvers ??= () => {
+  const resolvers = {};
+  resolvers.promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+  return resolvers;
+};
