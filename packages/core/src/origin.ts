@@ -15,7 +15,7 @@ export function parseWebUrl(address: string): URL {
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(typed);
   const isLocal = /^(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\])(?:[:/?#]|$)/i.test(typed);
   const url = hasScheme ? typed : `${isLocal ? 'http' : 'https'}://${typed}`;
-  if (/^[/.]/.test(typed) || !webOrigin(url)) {
+  if (/^[/\\.]/.test(typed) || !webOrigin(url)) {
     throw new GenkanError(
       'INVALID_ARGUMENT',
       `${JSON.stringify(typed.slice(0, 100))} is not an http(s) address.`,

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { runs } from '../../../../test/support/runs.js';
 import { GenkanError } from '../errors.js';
 import { parseWebUrl } from '../origin.js';
@@ -50,6 +51,19 @@ test('deep nesting is refused without overflowing the stack', () => {
   );
 });
 
+test.each([JSON.parse, String])(
+  'a recursive schema does not follow deep nesting down, as a value or as text',
+  (read) => {
+    const tree = z.object({
+      get a() {
+        return tree.optional();
+      },
+    });
+    const a = read(`${'{"a":'.repeat(100_000)}{}${'}'.repeat(100_000)}`);
+    expect(() => parseArguments({ name: 'tree', input: tree }, { a })).toThrow('nest more than');
+  },
+);
+
 test('any arguments are refused with a typed error, or parse to something that parses to itself', () => {
   const key = fc.constantFrom('ref', 'selector', 'value', 'tabId', 'url', 'steps', 'args', 'x', '__proto__');
   const property = fc.property(
@@ -87,6 +101,7 @@ test.each([
   'chrome://settings',
   'about:blank',
   '/path',
+  '\\\\server\\share',
   '',
 ])('the address %j is refused', (typed) => {
   expect(() => parseWebUrl(typed)).toThrow(/not an http/);

@@ -10,11 +10,13 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 function parseJsonOrKeep(value: unknown): unknown {
   if (typeof value !== 'string') return value;
+  let parsed: unknown;
   try {
-    return JSON.parse(value);
+    parsed = JSON.parse(value);
   } catch {
     return value;
   }
+  return requireShallow(parsed);
 }
 
 function coerceFields(shape: Readonly<Record<string, Schema>>, value: unknown): unknown {
@@ -74,6 +76,15 @@ export function isDeeperThan(depth: number, value: unknown): boolean {
   return depth === 0 || Object.values(value).some((item) => isDeeperThan(depth - 1, item));
 }
 
+function requireShallow(value: unknown): unknown {
+  if (!isDeeperThan(LIMITS.valueDepth, value)) return value;
+  throw new GenkanError(
+    'TOO_LARGE',
+    `The arguments nest more than ${LIMITS.valueDepth} deep.`,
+    'Send a flatter value.',
+  );
+}
+
 /**
  * Checks a call's arguments, accepting them as models send them: a number or boolean as a string, `null` for omitted.
  * @throws `INVALID_ARGUMENT`, naming each wrong argument.
@@ -82,14 +93,8 @@ export function parseArguments<Input extends z.ZodObject>(
   tool: Pick<ToolDefinition<string, Input>, 'name' | 'input'>,
   args: unknown,
 ): z.output<Input> {
-  const coerced = coerce(tool.input, args ?? {});
-  if (isDeeperThan(LIMITS.valueDepth, coerced)) {
-    throw new GenkanError(
-      'TOO_LARGE',
-      `The arguments nest more than ${LIMITS.valueDepth} deep.`,
-      'Send a flatter value.',
-    );
-  }
+  // Before, as a recursive schema would follow the value down; and after, as JSON in a string has been unpacked.
+  const coerced = requireShallow(coerce(tool.input, requireShallow(args ?? {})));
   const parsed = tool.input.safeParse(coerced);
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues

@@ -1,6 +1,9 @@
 import type { z } from 'zod';
 import { GenkanError } from '../errors.js';
 
+/** What MCP and the model APIs all accept as a name. */
+export const TOOL_NAME = /^[a-zA-Z][\w-]{0,63}$/;
+
 /** What a tool works on. `tab` and `page` tools get a tab that the session may use; `page` tools, only on an approved site. */
 export type Scope = 'browser' | 'tab' | 'page';
 
@@ -39,7 +42,7 @@ export interface ToolDefinition<
 export function defineTool<const Name extends string, Input extends z.ZodObject, Output extends z.ZodType>(
   tool: ToolDefinition<Name, Input, Output>,
 ): ToolDefinition<Name, Input, Output> {
-  if (!/^[a-zA-Z][\w-]{0,63}$/.test(tool.name)) {
+  if (!TOOL_NAME.test(tool.name)) {
     throw new GenkanError(
       'INVALID_ARGUMENT',
       `${JSON.stringify(tool.name)} cannot name a tool.`,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ERROR_CODES } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { TOOL_NAME } from '../tools/define.js';
 
 /** The version of both wires: broker to host, and host to extension. */
 export const PROTOCOL_VERSION = 1;
@@ -13,7 +14,7 @@ export const refusalSchema = z.strictObject({ code: z.enum(ERROR_CODES), message
 
 /** A tool that only the extension defines, as it is listed to clients. */
 const listedToolSchema = z.strictObject({
-  name: z.string().regex(/^[a-zA-Z][\w-]{0,63}$/),
+  name: z.string().regex(TOOL_NAME),
   description: z.string().max(4096),
   inputSchema: z.record(z.string(), z.unknown()),
   risk: z.enum(['read', 'act', 'commit', 'critical']),
