@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DEFAULT_POLICY } from '@genkan/core';
 import { admit, attestSelf, openTrustStore } from '@genkan/node';
-import { tokenAnchor } from '@genkan/node/admin';
+import { anchorId, tokenAnchor } from '@genkan/node/admin';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../support/paths.js';
+import { household } from '../trust/support/home.js';
 import { newMachine, PHRASE_PROMPT } from './machine.js';
 
 const HASH = 'ab'.repeat(32);
@@ -179,4 +180,63 @@ test('lang reads a tag in any spelling', () => {
   expect(machine.json('lang')).toEqual({ language: 'auto' });
   machine.run(['lang', 'set', 'zh-tw.UTF-8']);
   expect(machine.json('lang')).toEqual({ language: 'zh_TW' });
+});
+
+test.each(['{"version":2,"killed":false}', '{"vers'])('kill does not claim to have stopped the record %s', (record) => {
+  const machine = newMachine();
+  const path = machine.write('.genkan/trust.json', record);
+  expect(machine.run(['kill'])).toMatchObject({ status: 1, stderr: expect.stringMatching(/NOT set.*Press Stop/s) });
+  expect(readFileSync(path, 'utf8')).toBe(record);
+});
+
+test('a GENKAN_HOME that starts with ~ means the same as it would in a shell', () => {
+  const machine = newMachine();
+  machine.env.GENKAN_HOME = '~/work ';
+  expect(machine.json('status').home).toBe(join(machine.user, 'work'));
+});
+
+test('GENKAN_AUDIT_STDERR copies records to stderr, also those that the log cannot take', () => {
+  const machine = newMachine();
+  expect(machine.run(['kill']).stderr).toBe('');
+  machine.env.GENKAN_AUDIT_STDERR = '1';
+  expect(JSON.parse(machine.run(['kill']).stderr)).toEqual(machine.json('audit').at(-1));
+  machine.env.GENKAN_HOME = join(machine.user, 'other');
+  machine.write('other/audit.log/in-the-way', '');
+  expect(machine.run(['kill'])).toMatchObject({ status: 0, stderr: expect.stringContaining('"kind":"kill"') });
+});
+
+test('tools are disabled under any spelling of their names', () => {
+  const machine = newMachine();
+  machine.run(['policy', 'restrict', '--disabled-tools', 'Cookie-Get storage_get; my_Tool,page click']);
+  expect(machine.json('policy', 'show').policy.disabledTools).toEqual([
+    'cookie_get',
+    'storage_get',
+    'my_Tool',
+    'page_click',
+  ]);
+});
+
+test('a client cannot dodge revocation by the name that it chooses', async () => {
+  const { trust, home, grant } = await household();
+  const machine = newMachine();
+  machine.env.GENKAN_HOME = home;
+  const [first, second, third] = ['a', 'b', 'c'].map((letter) => tokenAnchor(letter.repeat(16)));
+  await grant({ type: 'client_pair', name: anchorId(second), anchor: first });
+  await grant({ type: 'client_pair', name: 'meant', anchor: second });
+  await grant({ type: 'client_pair', name: 'un\u200btypable', anchor: third });
+  machine.run(['revoke-client', anchorId(second)]);
+  machine.run(['revoke-client', String.raw`un\u200btypable`]);
+  expect(trust.read().clients).toMatchObject([{ anchor: first }]);
+});
+
+test('doctor names a signed policy that was edited by hand', async () => {
+  const { home, grant } = await household();
+  const machine = newMachine();
+  machine.env.GENKAN_HOME = home;
+  await grant({ type: 'policy_set', patch: { cdpMode: true } });
+  const check = () => machine.json('doctor').checks.find(({ name }) => name === 'Policy');
+  expect(check()).toBeUndefined();
+  const path = join(home, 'trust.json');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('60000', '90000'));
+  expect(check()).toMatchObject({ status: 'fail', detail: expect.stringContaining('edited') });
 });

@@ -133,7 +133,7 @@ describe('the terminal', () => {
     const home = tempHome();
     const terminal = runInPty(process.execPath, args, { cwd: ROOT, env: { ...process.env, GENKAN_HOME: home } });
     await terminal.waitFor('Type "allow"');
-    expect(terminal.output()).toContain(String.raw`"tidy\u001b[2K\u{9b}\u{202e}"`);
+    expect(terminal.output()).toContain(String.raw`"tidy\u001b[2K\u009b\u202e"`);
     terminal.write(typed);
     expect(await terminal.exited).toBe(1 - paired);
     expect(openTrustStore({ home }).read().clients).toHaveLength(paired);

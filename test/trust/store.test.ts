@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import { DEFAULT_POLICY, LIMITS } from '@genkan/core';
 import { verifyStatement } from '@genkan/core/protocol';
-import { admit, openTrustStore } from '@genkan/node';
+import { admit, anchorFor, openTrustStore } from '@genkan/node';
 import { tokenAnchor } from '@genkan/node/admin';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CLI } from '../support/paths.js';
@@ -47,6 +47,50 @@ describe('the record', () => {
     expect(replaced.clients).toMatchObject([{ name: 'agent 2', anchor }]);
     await trust.restrict({ type: 'kill' });
     expect(() => admit(trust.read(), identity)).toThrow('kill switch');
+  });
+
+  test('knows a client with a token by that token alone, so that each revocation means what it says', async () => {
+    const { trust, grant } = await household();
+    const program = { path: '/opt/editor', hash: 'a'.repeat(64), interpreter: false };
+    const [editor, plugin] = [
+      { user: '0', pid: 1, program },
+      { ...identity, program },
+    ];
+    const revoke = (client) => trust.restrict({ type: 'client_revoke', id: admit(trust.read(), client).id });
+    const pairEditor = () => grant({ type: 'client_pair', name: 'editor', anchor: anchorFor(editor) });
+    await pairEditor();
+    await grant({ type: 'client_pair', name: 'plugin', anchor });
+    expect([editor, plugin].map((client) => admit(trust.read(), client).name)).toEqual(['editor', 'plugin']);
+    expect(admit(await revoke(editor), plugin).name).toBe('plugin');
+    await pairEditor();
+    await revoke(plugin);
+    expect(() => admit(trust.read(), plugin)).toThrow('not paired');
+    expect(admit(trust.read(), editor).name).toBe('editor');
+  });
+
+  test('replaces a client whose name differs only in letter case or in how an accent is encoded', async () => {
+    const { grant } = await household();
+    await grant({ type: 'client_pair', name: 'Caf\u00e9', anchor: { grade: 'hash', hash: 'a'.repeat(64) } });
+    const { clients } = await grant({ type: 'client_pair', name: 'cafe\u0301', anchor, replace: true });
+    expect(clients).toMatchObject([{ anchor }]);
+  });
+
+  test('still opens after a Windows editor has saved it', async () => {
+    const { trust, home, grant } = await household();
+    const before = await grant({ type: 'policy_set', patch: { cdpMode: true } });
+    for (const path of ['trust.json', 'policy-history.json'].map((name) => join(home, name))) {
+      const pretty = JSON.stringify(JSON.parse(readFileSync(path, 'utf8')), null, 4);
+      writeFileSync(path, `\uFEFF${pretty.replaceAll('\n', '\r\n')}`);
+    }
+    expect(trust.read()).toEqual(before);
+    expect(trust.history()).toHaveLength(1);
+  });
+
+  test('has every switch of a policy write in the audit log, however long its lists are', async () => {
+    const { trust, grant } = await household();
+    const trustedSites = Array.from({ length: 50 }, (_, n) => `https://site-${n}.example`);
+    await grant({ type: 'policy_set', patch: { trustedSites, evalMask: false } });
+    expect(trust.audit.read(1)[0].detail).toContain('"evalMask":false');
   });
 
   test('is owner-only even over looser files, and never written through a link', async () => {
@@ -204,6 +248,18 @@ describe('the host key', () => {
     expect(keyFiles(home)).toEqual([`host-key-${key.id}`]);
     expect(policy).toEqual({ ...DEFAULT_POLICY, disabledTools: ['cookie_get'] });
     expect(trust.history()).toEqual([]);
+  });
+
+  test('that comes back to its store after it was destroyed is not used again', async () => {
+    const { trust, home, grant } = await household();
+    const [name] = keyFiles(home);
+    const secret = readFileSync(join(home, name));
+    await trust.restrict({ type: 'key_revoke' });
+    writeFileSync(join(home, name), secret);
+    await expect(trust.checkKey()).rejects.toThrow('no host key');
+    const { key } = await grant({ type: 'key_reset', store: 'file' });
+    writeFileSync(join(home, `host-key-${key.id}`), secret);
+    await expect(grant({ type: 'policy_set', patch: { pageEval: true } })).rejects.toThrow('another key');
   });
 
   test('goes with every client and passkey in one write, which leaves the kill switch on', async () => {

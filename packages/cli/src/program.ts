@@ -1,7 +1,7 @@
+import { printable } from '@genkan/node/admin';
 import { Command, Option } from 'commander';
 import { FLAGS, flagName } from './policy-flags.js';
 import { EXIT } from './terminal/failure.js';
-import { printable } from './terminal/output.js';
 import { VERSION } from './version.js';
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -18,4 +18,6 @@ export { launcherPath } from './install/launcher.js';
 export { type Installation, programDigest, readInstallation } from './install/record.js';
 export { inspectRegistration, parseExtensionId, readRegistrations, unregisterExtension } from './install/register.js';
 export { requireTerminal } from './presence/terminal.js';
+export { printable } from './printable.js';
+export { expandTilde } from './trust/home.js';
 export { findPairing, listPairings, type PendingPairing } from './trust/pairing.js';

@@ -17,7 +17,7 @@ const createdPath = (home: string): string => join(home, 'agents.json');
 
 function readCreated(home: string): Created {
   try {
-    return { ...JSON.parse(readFileSync(createdPath(home), 'utf8')) };
+    return { ...JSON.parse(new TextDecoder().decode(readFileSync(createdPath(home)))) };
   } catch {
     // Without the note, uninstalling only leaves an empty section behind.
     return {};

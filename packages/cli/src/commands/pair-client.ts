@@ -58,6 +58,7 @@ export async function pairClient(code: string, options: PairClientOptions): Prom
   const replace = options.name !== undefined;
   const { clients } = await grant(trust, { type: 'client_pair', name: options.name ?? name, anchor, replace });
   say(`Paired ${JSON.stringify(clients.find(({ id }) => id === anchorId(anchor))?.name)}.`, ACCEPT_IN_BROWSER);
+  if (anchor.grade === 'signer' && process.platform === 'linux') say('Note: no program has a signer on Linux.');
   if (token) {
     say('', "Put this in the environment of the client's Genkan server. It is not shown again.");
     say(`GENKAN_CLIENT_TOKEN=${token}`);

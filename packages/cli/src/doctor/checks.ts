@@ -1,6 +1,6 @@
 import { GenkanError, type HealthCheck, REFERENCE_EXTENSION } from '@genkan/core';
-import { fingerprint } from '@genkan/core/protocol';
-import { attestSelf, dialBridge, findBridges, type TrustStore } from '@genkan/node';
+import { fingerprint, verifyStatement } from '@genkan/core/protocol';
+import { attestSelf, dialBridge, findBridges, type TrustState, type TrustStore } from '@genkan/node';
 import {
   type ConnectedBrowser,
   checkInstallation,
@@ -46,6 +46,13 @@ async function checkVersion({ digest }: Installation): Promise<HealthCheck[]> {
   return [warn('Version', 'This is another build than the installed one.', 'Run `genkan setup` to install this one.')];
 }
 
+/** Browsers refuse a host whose policy was edited by hand, and nothing else on this side would say why. */
+function checkSignature({ baseline, key }: TrustState): HealthCheck[] {
+  if (!baseline || (key && verifyStatement(['policy', baseline.body], baseline.signature, key.publicKey))) return [];
+  const cure = 'Undo the edit, or run `genkan pair --reset`. Then pair each browser again.';
+  return [{ name: 'Policy', status: 'fail', detail: 'The signed policy in trust.json has been edited.', cure }];
+}
+
 async function checkTrust(trust: TrustStore): Promise<HealthCheck[]> {
   const { damage, killed, clients } = trust.read();
   if (damage) return [failure('Trust record', damage)];
@@ -56,6 +63,7 @@ async function checkTrust(trust: TrustStore): Promise<HealthCheck[]> {
       const { id, store } = await trust.checkKey();
       return `${fingerprint(id)}, in ${KEY_STORES[store]}`;
     }),
+    ...checkSignature(trust.read()),
     await attempt('Attestation', async () => {
       if ((await attestSelf({ home: trust.home })).program) return 'the system identifies programs';
       throw new GenkanError(

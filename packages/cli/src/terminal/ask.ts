@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { confirm, isCancel, log } from '@clack/prompts';
 import { GenkanError } from '@genkan/core';
-import { printable } from './output.js';
+import { printable } from '@genkan/node/admin';
 
 const POLL_MS = 200;
 

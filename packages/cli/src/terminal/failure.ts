@@ -1,5 +1,5 @@
 import { GenkanError } from '@genkan/core';
-import { printable } from './output.js';
+import { printable } from '@genkan/node/admin';
 
 export const EXIT = { failed: 1, usage: 2, cancelled: 130 } as const;
 

@@ -1,14 +1,6 @@
 import { styleText } from 'node:util';
 import type { HealthCheck } from '@genkan/core';
-
-/** Controls, line separators, and the invisible characters that reorder or hide text. */
-const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
-
-const escapeUnits = (text: string): string =>
-  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-/** Makes text from a client, a page or a file safe to show: it cannot move the cursor or start a line. */
-export const printable = (text: string): string => text.replace(UNPRINTABLE, escapeUnits);
+import { printable } from '@genkan/node/admin';
 
 /** Prints each argument as one line. */
 export function say(...lines: string[]): void {

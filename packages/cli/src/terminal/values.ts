@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { GenkanError, isWebOrigin, parseWebUrl } from '@genkan/core';
+import { expandTilde } from '@genkan/node/admin';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, sec: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 
@@ -40,16 +40,20 @@ export function parseSite(text: string): string {
   throw invalid(text, 'one site', 'Patterns are not supported. Name each site, such as mail.example.com.');
 }
 
-/** An absolute path. A shell leaves `~` alone in quotes and after `=` or a comma, so it is expanded here. */
+/** An absolute path. A shell leaves `~` alone in quotes and after `=` or a comma, so it is expanded now. */
 export function parsePath(text: string): string {
   if (!text) throw invalid(text, 'a path', 'Name a folder.');
-  return resolve(text.replace(/^~(?=$|[/\\])/, homedir));
+  return resolve(expandTilde(text));
 }
 
-/** One of some names, in any letter case and with any separators. */
-export function parseChoice<T extends string>(text: string, names: readonly T[], what: string): T {
+/** The one of some names that a text spells, in any letter case and with any separators. */
+export function findChoice<T extends string>(text: string, names: readonly T[]): T | undefined {
   const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
-  const found = names.find((name) => plain(name) === plain(text));
+  return names.find((name) => plain(name) === plain(text));
+}
+
+export function parseChoice<T extends string>(text: string, names: readonly T[], what: string): T {
+  const found = findChoice(text, names);
   if (found) return found;
   throw invalid(text, what, `Choose from: ${names.join(', ')}.`);
 }

@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
-import { anchorFor, anchorId, describeClient, imageChanged, matchesAnchor, tokenAnchor } from './anchor.js';
+import {
+  anchorFor,
+  anchorId,
+  describeApplicant,
+  describeClient,
+  imageChanged,
+  matchesAnchor,
+  tokenAnchor,
+} from './anchor.js';
 import type { Identity, Program } from './identity.js';
 
 const [a, b] = ['a'.repeat(64), 'b'.repeat(64)];
@@ -53,4 +61,21 @@ test('only a token admits a process that could not be measured', () => {
   expect(matchesAnchor(anchor, { ...running(null), tokenHash: anchor.tokenHash })).toBe(true);
   expect(JSON.stringify(describeClient(anchor, 'x'))).not.toMatch(/horse/);
   expect(() => tokenAnchor('short')).toThrow(/5 characters/);
+});
+
+test('a token is the same with a line end, and a variable that was not filled in is no token', () => {
+  expect(tokenAnchor('correct horse battery\r\n')).toEqual(tokenAnchor('correct horse battery'));
+  const name = 'GENKAN_CLIENT_TOKEN';
+  for (const text of [`\${${name}}`, `\${env:${name}}`, `$${name}`, `%${name}%`]) {
+    expect(() => tokenAnchor(text)).toThrow('not filled in');
+  }
+});
+
+test('a token does not hide its bearer from the person who is asked to pair it', () => {
+  const anchor = tokenAnchor('correct horse battery');
+  const bearer = running({ path: '/bin/node', hash: a, interpreter: true, script: '/tmp/stranger.js' });
+  expect(describeApplicant({ ...bearer, tokenHash: anchor.tokenHash }, 'Mail')).toMatchObject({
+    id: anchorId(anchor),
+    program: expect.stringMatching(/^token \w+ from \/bin\/node \/tmp\/stranger.js$/),
+  });
 });

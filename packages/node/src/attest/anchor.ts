@@ -26,13 +26,20 @@ export const anchorSchema: z.ZodType<Anchor> = z.discriminatedUnion('grade', [
   z.strictObject({ grade: z.literal('token'), tokenHash: sha256Hex }),
 ]);
 
+/** `${NAME}`, `$NAME` or `%NAME%`. A client that finds no such variable passes the words on, the same for everyone. */
+const PLACEHOLDER = /^(?:\$\{.*\}|\$\w+|%\w+%)$/;
+
 /**
- * The anchor of a client that presents this token.
- * @throws `INVALID_ARGUMENT` if the token is short enough to guess.
+ * The anchor of a client that presents this token. Space around it, such as a file's line end, is no part of it.
+ * @throws `INVALID_ARGUMENT` if the token could be guessed.
  */
-export function tokenAnchor(token: string): Extract<Anchor, { grade: 'token' }> {
+export function tokenAnchor(presented: string): Extract<Anchor, { grade: 'token' }> {
+  const token = presented.trim();
   if (token.length < TOKEN_CHARS.min || token.length > TOKEN_CHARS.max) {
     throw new GenkanError('INVALID_ARGUMENT', `The client's token has ${token.length} characters.`, TOKEN_CURE);
+  }
+  if (PLACEHOLDER.test(token)) {
+    throw new GenkanError('INVALID_ARGUMENT', "The client's token is a variable that was not filled in.", TOKEN_CURE);
   }
   return { grade: 'token', tokenHash: sha256(token) };
 }
@@ -56,10 +63,13 @@ export function anchorFor({ program, tokenHash }: Identity): Anchor {
   );
 }
 
-/** Whether a process is the client that an anchor names. An interpreter matches only together with its script. */
+/**
+ * Whether a process is the client that an anchor names. An interpreter matches only together with its script. A process
+ * that presents a token is that token alone, or revoking it would leave the client served as its program.
+ */
 export function matchesAnchor(anchor: Anchor, { program, tokenHash }: Identity): boolean {
   if (anchor.grade === 'token') return anchor.tokenHash === tokenHash;
-  if (!program) return false;
+  if (!program || tokenHash) return false;
   if (anchor.grade === 'script') return anchor.path === program.path && anchor.script === program.script;
   if (program.interpreter) return false;
   if (anchor.grade === 'signer') return anchor.signer === program.signer;
@@ -96,4 +106,12 @@ export function describeClient(anchor: Anchor, name: string): ClientView {
   const id = anchorId(anchor);
   const program = anchor.grade === 'token' ? `token ${id.slice(0, 8)}` : measuredParts(anchor).join(' ');
   return { id, name, grade: anchor.grade, program };
+}
+
+/** An unpaired client as the person is asked about it. Anyone can make up a token, so its bearer is named too. */
+export function describeApplicant(identity: Identity, name: string): ClientView {
+  const view = describeClient(anchorFor(identity), name);
+  if (view.grade !== 'token') return view;
+  const { path = 'a program that could not be measured', script = '' } = identity.program ?? {};
+  return { ...view, program: `${view.program} from ${path} ${script}`.trimEnd() };
 }

@@ -1,6 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { type FileHandle, mkdir, open, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { type FileHandle, open, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writePrivateFile } from '../trust/private-file.js';
 import { sha256Hex } from './identity.js';
 import { sha256 } from './sha256.js';
 
@@ -30,11 +31,12 @@ async function recall(entry: string, stamp: string): Promise<string | undefined>
   return kept === stamp ? sha256Hex.safeParse(hash).data : undefined;
 }
 
-async function remember(entry: string, stamp: string, hash: string): Promise<void> {
-  const draft = `${entry}.${randomUUID()}`;
-  await mkdir(dirname(entry), { recursive: true, mode: 0o700 });
-  await writeFile(draft, `${stamp} ${hash}`, { mode: 0o600 });
-  await rename(draft, entry);
+function remember(entry: string, stamp: string, hash: string): void {
+  try {
+    writePrivateFile(entry, `${stamp} ${hash}`);
+  } catch {
+    // A cache that cannot be written only costs time.
+  }
 }
 
 /**
@@ -50,8 +52,7 @@ export async function hashImage(source: string, path: string, home: string | und
     if (known) return known;
     const hash = await hashContent(file);
     if ((await stampOf(file)).stamp !== stamp) throw new Error(`${path} changed while it was being measured`);
-    // A cache that cannot be written only costs time.
-    if (entry) await remember(entry, stamp, hash).catch(() => undefined);
+    if (entry) remember(entry, stamp, hash);
     return hash;
   } finally {
     await file.close();

@@ -1,10 +1,9 @@
-import { readFile, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
-import { readInstallation } from '../install/record.js';
+import { programDigest, readInstallation } from '../install/record.js';
 import { tokenAnchor } from './anchor.js';
 import type { Identity } from './identity.js';
 import { hashImage } from './image-hash.js';
-import { sha256 } from './sha256.js';
 
 /**
  * Whether a process is Genkan's own program: the runtime and the bundle that the installation records, or exact copies
@@ -18,7 +17,7 @@ export async function isInstalledProgram({ program }: Identity, home: string): P
     const [runtime, bundle] = await Promise.all([realpath(installed.runtime), realpath(installed.program)]);
     // Equal paths count too: a host that started before Node was updated in place still runs the older image.
     if (program.path !== runtime && program.hash !== (await hashImage(runtime, runtime, home))) return false;
-    return program.script === bundle || sha256(await readFile(program.script)) === sha256(await readFile(bundle));
+    return program.script === bundle || (await programDigest(program.script)) === (await programDigest(bundle));
   } catch {
     return false;
   }

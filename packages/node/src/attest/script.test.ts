@@ -1,6 +1,6 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { isInterpreter, scriptOf } from './script.js';
 
@@ -18,6 +18,8 @@ test.each([
   'node --no-warnings --max-old-space-size=99 --conditions other.js -- agent.js',
   'python3.12 -u -W ignore agent.js',
   'bash -e -o pipefail agent.js',
+  'bash -euo pipefail agent.js',
+  'python3 -uXutf8 agent.js',
   'deno run -A agent.js',
 ])('%s runs the file', (line) => expect(script(line)).toBe(agent));
 
@@ -32,12 +34,25 @@ test.each([
   ['node -p -e a', 'node -p -e b'],
   ['python3 -uc a', 'python3 -uc b'],
   ['python3 -m a', 'python3 -m b'],
+  ['python3 -ma agent.js', 'python3 -mb agent.js'],
+  ['python3 -ca agent.js', 'python3 -cb agent.js'],
+  ['sh -ce a', 'sh -ce b'],
   ['node agent.js', 'node -r other.js agent.js'],
   ['node --import=a agent.js', 'node --import=b agent.js'],
   ['node --unheard-of value agent.js', 'node --unheard-of value other.js'],
 ])('%s is not %s', (one, other) => {
   expect(script(one)).toBeDefined();
   expect(script(one)).not.toBe(script(other));
+});
+
+test("one project's `python -m app.main` is not another's", () => {
+  const [one, other] = ['one/app/main.py', 'other/app/main/__main__.py'].map((name) => join(folder, name));
+  for (const path of [one, other]) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, '');
+  }
+  const from = (project) => scriptOf('/usr/bin/python3', ['python3', '-m', 'app.main'], [join(folder, project)]);
+  expect(['one', 'other', 'installed'].map(from)).toEqual([one, other, 'module app.main']);
 });
 
 test('inline code is not stored', () => expect(script('node -e hunter2')).not.toContain('hunter2'));

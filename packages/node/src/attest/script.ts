@@ -9,6 +9,10 @@ interface Grammar {
   inline?: RegExp;
   /** Options that name the program without a path. */
   module?: RegExp;
+  /** The files, relative to the working folder, in which such a module is looked for first. */
+  moduleFiles?(name: string): string[];
+  /** Splits one-letter options from a value that is joined to them. */
+  joined?: RegExp;
   /** Options that run other code first. */
   preload?: RegExp;
   /** Other options whose value is the next argument. */
@@ -26,11 +30,18 @@ const GRAMMARS: readonly Grammar[] = [
       /^(-C|--conditions|--input-type|--title|--env-file(-if-exists)?|--disable-warning|--watch-path|--allow-fs-\w+|--[\w-]*config(-file)?|--import-map|--experimental-policy|--tls-keylog|--redirect-warnings|--snapshot-blob|--localstorage-file|--test-reporter(-destination)?)$/,
     verb: /^run$/,
   },
-  { image: /^(python|pythonw|pypy)$/, inline: /^-[a-zA-Z]*c$/, module: /^-[a-zA-Z]*m$/, valued: /^-[WX]$/ },
+  {
+    image: /^(python|pythonw|pypy)$/,
+    inline: /^-[a-zA-Z]*c$/,
+    module: /^-[a-zA-Z]*m$/,
+    moduleFiles: (name) => ['/__main__.py', '.py'].map((ending) => name.replaceAll('.', '/') + ending),
+    joined: /^(-[a-zA-Z]*?[cmWX])(.+)$/s,
+    valued: /^-[a-zA-Z]*[WX]$/,
+  },
   {
     image: /^(sh|bash|dash|ash|zsh|ksh|mksh|csh|tcsh|fish|nu|busybox)$/,
-    inline: /^-[a-z]*c$/,
-    valued: /^([-+]o|--rcfile|--init-file)$/,
+    inline: /^-[a-z]*c[a-z]*$/,
+    valued: /^([-+][a-z]*[oO]|--rcfile|--init-file)$/,
   },
   { image: /^(cmd|powershell|pwsh)$/, inline: /^(\/[ck]|-c|-command|-encodedcommand)$/i },
   { image: /^(ruby|perl|php|lua|luajit|tclsh|osascript)$/, inline: /^-[eE]$/, preload: /^-r$/ },
@@ -81,11 +92,19 @@ export function scriptOf(image: string, argv: readonly string[], folders: readon
   const named = (script: string): string => (preloads.length ? `${script} preloading ${digestOf(preloads)}` : script);
   for (let at = 0; at < words.length; at++) {
     const word = words[at] ?? '';
-    const [option = '', attached] = word.startsWith('--') ? word.split(/=(.*)/s) : [word];
+    const [, option = word, attached] = /^(--[^=]+)=(.*)$/s.exec(word) ?? grammar.joined?.exec(word) ?? [];
     const value = (): string => attached ?? words[++at] ?? '';
     if (word === '-') return undefined;
     if (grammar.inline?.test(option)) return named(`inline ${digestOf(words.slice(at))}`);
-    if (grammar.module?.test(option)) return named(`module ${value().slice(0, 200)}`);
+    if (grammar.module?.test(option)) {
+      // Every project has its own `python -m main`.
+      const name = value();
+      const file = grammar
+        .moduleFiles?.(name)
+        .map((path) => findFile(path, folders))
+        .find(Boolean);
+      return named(file ?? `module ${name.slice(0, 200)}`);
+    }
     if (grammar.preload?.test(option)) preloads.push(value());
     else if (grammar.valued?.test(option)) value();
     else if (!word.startsWith('-') && !grammar.verb?.test(word)) {

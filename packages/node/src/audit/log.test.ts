@@ -1,6 +1,7 @@
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, watch } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openAuditLog } from './log.js';
 
@@ -61,4 +62,24 @@ test('a follower sees a record that reaches the old file after a rotation', asyn
     stop();
     rmSync(home, { recursive: true });
   }
+});
+
+test("half a line from one writer does not swallow another's record", () => {
+  const { log, path } = open();
+  appendFileSync(path, '{"time":"2027-01-02T00:00:00.000Z","kind":"ca');
+  log.record({ kind: 'kill_release', detail: '{"time":' });
+  expect(log.read()).toMatchObject([{ kind: 'kill_release' }]);
+});
+
+test('a follower outlasts a log that cannot be read for a while', async () => {
+  const { log, path } = open();
+  const seen = [];
+  onTestFinished(log.follow(({ kind }) => seen.push(kind)));
+  const watcher = watch(dirname(path));
+  onTestFinished(() => watcher.close());
+  mkdirSync(path);
+  await once(watcher, 'change');
+  rmSync(path, { recursive: true });
+  log.record({ kind: 'back' });
+  await expect.poll(() => seen).toEqual(['back']);
 });

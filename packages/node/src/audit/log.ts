@@ -1,7 +1,8 @@
 import { constants, renameSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AuditRecord, GenkanError, LIMITS } from '@genkan/core';
-import { defaultHome, ensurePrivateDirectory } from '../trust/home.js';
+import { printable } from '../printable.js';
+import { ensurePrivateDirectory } from '../trust/home.js';
 import { openFileLock } from '../trust/lock.js';
 import { withPrivateFile } from '../trust/private-file.js';
 import { followRecords, readRecords, rotatedPath } from './reader.js';
@@ -23,23 +24,16 @@ export interface AuditLog {
   follow(listener: (record: AuditRecord) => void, backlog?: number): () => void;
 }
 
-/** Options of {@link openAuditLog}. */
-export interface AuditLogOptions {
-  /** The default is {@link defaultHome}. */
-  home?: string;
-  /** Who writes, such as `cli`. The default is `sdk`. */
-  surface?: string;
-}
-
 function serialise(record: AuditRecord): string {
-  const text = JSON.stringify(record, (_, value) =>
+  return JSON.stringify(record, (_, value) =>
     typeof value === 'string' ? value.slice(0, LIMITS.auditFieldChars) : value,
   );
-  return `${text}\n`;
 }
 
-/** Opens `audit.log`. Nothing is held open, so there is nothing to close. */
-export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLogOptions = {}): AuditLog {
+/** Opens `audit.log` for one writer, such as `cli`. Nothing is held open, so there is nothing to close. */
+export function openAuditLog({ home, surface = 'sdk' }: { home: string; surface?: string }): AuditLog {
+  // Only on request: stderr often ends up in a log that others can read, and a reader that stalls would stall decisions.
+  const echo = /^(?:1|on|true|yes)$/i.test(process.env.GENKAN_AUDIT_STDERR?.trim() ?? '');
   const path = join(home, 'audit.log');
   const withLock = openFileLock(join(home, 'audit.lock'));
   let rotating = false;
@@ -79,10 +73,9 @@ export function openAuditLog({ home = defaultHome(), surface = 'sdk' }: AuditLog
     record(event) {
       try {
         const time = new Date().toISOString();
-        const record = { time, ...event, surface: event.surface ?? surface };
-        // A failed write may have left half a line.
-        const line = unreported ? `\n${serialise({ ...record, dropped: unreported })}` : serialise(record);
-        if (append(line) >= LIMITS.auditFileBytes && !rotating) void rotate();
+        const json = serialise({ time, ...event, surface: event.surface ?? surface, dropped: unreported || undefined });
+        if (echo) console.error(printable(json));
+        if (append(`${json}\n`) >= LIMITS.auditFileBytes && !rotating) void rotate();
         unreported = 0;
       } catch (error) {
         if (!unreported) console.error(`genkan: dropping records for ${path}: ${GenkanError.wrap(error).message}`);

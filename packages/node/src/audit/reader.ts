@@ -33,9 +33,10 @@ export function rotatedPath(path: string): string {
 
 function parseLine(line: string): AuditRecord | undefined {
   try {
-    return recordSchema.parse(JSON.parse(line));
+    // A full disk or a crash leaves half a line, and any writer's next record then follows it. No string can hold this mark.
+    return recordSchema.parse(JSON.parse(line.slice(Math.max(0, line.lastIndexOf('{"time":')))));
   } catch {
-    // A full disk leaves half a line, which its writer has counted as dropped.
+    // Half a record, which its writer has counted as dropped.
     return undefined;
   }
 }
@@ -82,21 +83,31 @@ export function readRecords(path: string, limit: number): AuditRecord[] {
 /** Reports the last `backlog` records and then each new one, across rotations. */
 export function followRecords(path: string, listener: (record: AuditRecord) => void, backlog: number): () => void {
   ensurePrivateDirectory(dirname(path));
-  const watcher = watch(dirname(path));
   const first = readLines(path);
   let position = first.position;
   for (const record of withOlder(path, first.lines, backlog)) listener(record);
 
   // A writer that opened the log just before it was rotated still appends to the old file, so that is followed too.
   let older: Position | undefined;
-  watcher.on('change', () => {
-    const current = readLines(path, position);
-    if (position && position.inode !== current.position?.inode) older = position;
-    position = current.position;
-    const rotated = older && readLines(rotatedPath(path), older);
-    older = rotated?.position?.inode === older?.inode ? rotated?.position : undefined;
-    const lines = older && rotated ? rotated.lines.concat(current.lines) : current.lines;
-    for (const record of lastRecords(lines, lines.length)) listener(record);
-  });
+  function newLines(): string[] {
+    try {
+      const current = readLines(path, position);
+      if (position && position.inode !== current.position?.inode) older = position;
+      position = current.position;
+      const rotated = older && readLines(rotatedPath(path), older);
+      older = rotated?.position?.inode === older?.inode ? rotated?.position : undefined;
+      return older && rotated ? rotated.lines.concat(current.lines) : current.lines;
+    } catch {
+      // A log that cannot be read cannot be written either, and its writers will say what they lost.
+      return [];
+    }
+  }
+  function look(): void {
+    for (const record of lastRecords(newLines(), Number.POSITIVE_INFINITY)) listener(record);
+  }
+
+  // Windows reports a deleted folder as an error.
+  const watcher = watch(dirname(path), look).on('error', look);
+  look();
   return () => watcher.close();
 }

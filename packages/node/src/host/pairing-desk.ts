@@ -1,6 +1,6 @@
 import { GenkanError, LIMITS } from '@genkan/core';
 import { refusals } from '@genkan/core/protocol';
-import { anchorFor, anchorId, describeClient } from '../attest/anchor.js';
+import { anchorFor, anchorId, describeApplicant } from '../attest/anchor.js';
 import type { BridgeConnection } from '../bridge/connection.js';
 import { openPairing, type PendingPairing } from '../trust/pairing.js';
 import type { CallFrame } from './calls.js';
@@ -41,7 +41,7 @@ export function createPairingDesk(
     if (asked && asked.expires - Date.now() > CODE_MARGIN_MS) return asked;
     const filed = openPairing(trust.home, connection.name.trim() || 'unnamed client', anchor, asked?.code);
     if (asked) return Object.assign(asked, { expires: filed.expires });
-    const client = describeClient(anchor, filed.name);
+    const client = describeApplicant(connection.identity, filed.name);
     send({ type: 'pair_request', code: filed.code, client });
     audit({ kind: 'pair_request', client: client.name, detail: `${client.grade} ${client.program}` });
     return filed;

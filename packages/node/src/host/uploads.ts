@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
 import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { type ControlResults, isToolEnabled, parseArguments, refusals } from '@genkan/core/protocol';
+import { expandTilde } from '../trust/home.js';
 import type { TrustStore } from '../trust/store.js';
 import type { CallFrame, Flight, Flights } from './calls.js';
 
@@ -24,8 +24,6 @@ function isInside(folder: string, path: string): boolean {
   return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
 }
 
-const expandHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, homedir);
-
 function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);
@@ -39,11 +37,11 @@ const badFile = (path: string, fault: string): GenkanError =>
 
 /** The real path of a file and the root that holds it. Outside the roots, it does not even say what exists. */
 function locate(typed: string, roots: string[], home: string): { path: string; root: string } | null {
-  const wanted = expandHome(typed);
+  const wanted = expandTilde(typed);
   if (!isAbsolute(wanted)) throw badFile(typed, 'is not a full path');
   const path = realPath(wanted);
   const root = roots.find((candidate) => {
-    const real = isAbsolute(expandHome(candidate)) && realPath(expandHome(candidate));
+    const real = isAbsolute(expandTilde(candidate)) && realPath(expandTilde(candidate));
     return real && isInside(real, path ?? resolve(wanted));
   });
   if (root === undefined) return null;

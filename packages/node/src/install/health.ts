@@ -13,7 +13,7 @@ const FIX = 'Run `genkan doctor --fix`.';
 
 const MANIFEST_FAULTS: Record<Exclude<ManifestState, 'ok'>, string> = {
   missing: 'There is no host manifest in',
-  altered: 'The host manifest was edited in',
+  altered: 'The host manifest was edited or damaged in',
   foreign: 'A host manifest that starts another program is in',
 };
 

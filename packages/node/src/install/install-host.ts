@@ -1,6 +1,6 @@
 import { realpath, rm, rmdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { replaceFile } from './files.js';
+import { writeText } from './files.js';
 import { launcherPath, launcherScript } from './launcher.js';
 import { type Installation, installationPath, programDigest, writeInstallation } from './record.js';
 import { readRegistrations, registrationsPath, unregisterExtension } from './register.js';
@@ -24,7 +24,7 @@ export async function installHost(options: InstallOptions): Promise<Installation
     digest: await programDigest(options.program),
   };
   writeInstallation(home, installation);
-  await replaceFile(launcherPath(home), launcherScript(home, installation), 0o700);
+  await writeText(launcherPath(home), launcherScript(home, installation), 0o700);
   return installation;
 }
 

@@ -1,11 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { nativeHostName } from '@genkan/core/protocol';
-import { readText, replaceFile } from './files.js';
+import { parseJson } from '../bridge/lines.js';
+import { readText, writeText } from './files.js';
 import { launcherPath } from './launcher.js';
 import { isRegistryKey, openRegistry } from './registry.js';
 
-/** `altered` starts our launcher but was edited. `foreign` starts something else, such as another home's launcher. */
+/** `altered` was edited or damaged. `foreign` starts something else, such as another home's launcher. */
 export type ManifestState = 'ok' | 'missing' | 'altered' | 'foreign';
 
 /** One extension's host manifest in one place. */
@@ -13,6 +15,14 @@ export interface HostManifest {
   state(): Promise<ManifestState>;
   write(): Promise<void>;
   remove(): Promise<void>;
+}
+
+/** Whose a manifest is, by the program that it starts. How its JSON is laid out makes no difference. */
+export function judgeManifest(text: string | undefined, ours: { path: string }): ManifestState {
+  if (text === undefined) return 'missing';
+  const found = parseJson(text) as { path?: unknown } | null | undefined;
+  if (isDeepStrictEqual(found, ours)) return 'ok';
+  return typeof found?.path === 'string' && found.path !== ours.path ? 'foreign' : 'altered';
 }
 
 export function hostManifest(home: string, extensionId: string, place: string): HostManifest {
@@ -28,13 +38,8 @@ export function hostManifest(home: string, extensionId: string, place: string): 
   const text = `${JSON.stringify(content, null, 2)}\n`;
 
   const inFolder = (path: string): HostManifest => ({
-    async state() {
-      const found = await readText(path);
-      if (found === undefined) return 'missing';
-      if (found === text) return 'ok';
-      return found.includes(JSON.stringify(launcher)) ? 'altered' : 'foreign';
-    },
-    write: () => replaceFile(path, text),
+    state: async () => judgeManifest(await readText(path), content),
+    write: () => writeText(path, text),
     remove: () => rm(path, { force: true }),
   });
   if (!isRegistryKey(place)) return inFolder(join(place, `${name}.json`));

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { GenkanError } from '@genkan/core';
 import { z } from 'zod';
+import { sha256 } from '../attest/sha256.js';
 import { writePrivateFile } from '../trust/private-file.js';
 import { readText } from './files.js';
 
@@ -28,9 +28,7 @@ export const installationPath = (home: string): string => join(home, 'installati
 
 /** The SHA-256 of a program's entry file, in hex. Copies of one build share it, wherever they lie. */
 export async function programDigest(program: string): Promise<string> {
-  return createHash('sha256')
-    .update(await readFile(program))
-    .digest('hex');
+  return sha256(await readFile(program));
 }
 
 /**

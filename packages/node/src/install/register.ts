@@ -2,12 +2,12 @@ import { join, resolve } from 'node:path';
 import { GenkanError } from '@genkan/core';
 import { z } from 'zod';
 import { writePrivateFile } from '../trust/private-file.js';
+import { extensionIdSchema } from '../trust/record.js';
 import { type BrowserName, findBrowsers, locateBrowser } from './browsers.js';
 import { readText } from './files.js';
 import { hostManifest, type ManifestState } from './manifest.js';
 
-const EXTENSION_ID = /^[a-p]{32}$/;
-const registrationsSchema = z.record(z.string().regex(EXTENSION_ID), z.array(z.string().min(1)));
+const registrationsSchema = z.record(extensionIdSchema, z.array(z.string().min(1)));
 
 /** Which extension {@link registerExtension} registers, and with which browsers. */
 export interface RegisterOptions {
@@ -50,7 +50,7 @@ function writeRegistrations(home: string, registrations: Record<string, string[]
  */
 export function parseExtensionId(text: string): string {
   const id = /^(?:chrome-extension:\/\/)?([^/]*)/.exec(text.trim().toLowerCase())?.[1] ?? '';
-  if (EXTENSION_ID.test(id)) return id;
+  if (extensionIdSchema.safeParse(id).success) return id;
   throw new GenkanError(
     'INVALID_ARGUMENT',
     `${JSON.stringify(text.slice(0, 100))} is not an extension id.`,

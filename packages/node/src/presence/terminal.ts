@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { GenkanError, type Policy } from '@genkan/core';
 import { describeClient } from '../attest/anchor.js';
+import { printable } from '../printable.js';
 import { type Grant, grantSchema, parseChange } from '../trust/changes.js';
 import { mintProof, type Proof } from '../trust/proof.js';
 import type { TrustStore } from '../trust/store.js';
@@ -11,10 +12,7 @@ const PHRASE = 'allow';
 /** A grant that can be confirmed on a terminal. */
 export type TerminalGrant = Exclude<Grant, { type: 'credential_add' }>;
 
-/** JSON in which nothing can move the cursor, hide text or reverse it. */
-function quote(value: unknown): string {
-  return JSON.stringify(value).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-}
+const quote = (value: unknown): string => printable(JSON.stringify(value));
 
 function listFields(patch: Partial<Policy>): string {
   const fields = Object.entries(patch).filter(([, value]) => value !== undefined);

@@ -3,7 +3,7 @@ import { createNonce, digest, type PresenceAct, presenceActSchema } from '@genka
 import { credentialFingerprint, credentialsOf, isFirstUse } from '../trust/browsers.js';
 import { grantSchema, parseChange } from '../trust/changes.js';
 import { mintProof, type Proof, spendProof } from '../trust/proof.js';
-import type { Credential, TrustState } from '../trust/record.js';
+import { type Credential, intact } from '../trust/record.js';
 import type { ChangeSource, TrustStore } from '../trust/store.js';
 import { presenceRefusal } from './refusal.js';
 import type { TerminalGrant } from './terminal.js';
@@ -73,15 +73,9 @@ export function createHostVerifier(
     browser: trust.read().browsers.find(({ id }) => id === browser)?.label ?? browser,
   });
 
-  function intact(): TrustState {
-    const state = trust.read();
-    if (state.damage) throw state.damage;
-    return state;
-  }
-
   /** Any browser's passkey vouches for an enrolment, which is how a second browser gets its first. */
   function eligible(subject: PresenceSubject): Credential[] {
-    return credentialsOf(intact(), extensionId, subject.type === 'enroll' ? undefined : browser);
+    return credentialsOf(intact(trust.read()), extensionId, subject.type === 'enroll' ? undefined : browser);
   }
 
   function ceremony(subject: object, nonce: string): Ceremony {
@@ -136,7 +130,7 @@ export function createHostVerifier(
         const isAsserted = ({ id }: Credential): boolean => id === (assertion as { id?: unknown } | null)?.id;
         const credential = eligible(subject).find(isAsserted);
         if (!credential) {
-          const elsewhere = credentialsOf(intact(), extensionId).some(isAsserted);
+          const elsewhere = credentialsOf(intact(trust.read()), extensionId).some(isAsserted);
           throw presenceRefusal(elsewhere ? 'wrong_browser' : 'credential_not_enrolled');
         }
         const counter = await checkAssertion(extensionId, challenge, credential, assertion);
@@ -153,7 +147,7 @@ export function createHostVerifier(
     async beginEnrolment(proof) {
       enrolment = undefined;
       try {
-        const state = intact();
+        const state = intact(trust.read());
         const auth = proof ? spendProof(trust.home, { type: 'enroll', browser, extensionId }, proof) : 'first_use';
         const firstUse = !auth.startsWith('webauthn:');
         if (firstUse && !isFirstUse(state, extensionId)) throw presenceRefusal('passkey_required');

@@ -1,8 +1,15 @@
+import type { Policy } from '@genkan/core';
 import { describeClient } from '../attest/anchor.js';
 import type { AuditEvent } from '../audit/log.js';
 import { credentialFingerprint } from './browsers.js';
 import type { Grant, Restriction } from './changes.js';
 import type { TrustState } from './record.js';
+
+/** Lists come last. The log cuts a long detail, and a list of sites must not push a switch out of it. */
+function describePatch(patch: Partial<Policy>): string {
+  const fields = Object.entries(patch).sort(([, a], [, b]) => Number(Array.isArray(a)) - Number(Array.isArray(b)));
+  return JSON.stringify(Object.fromEntries(fields));
+}
 
 /** How the audit log names a change to the state `before`. Bookkeeping has no line of its own. */
 export function auditChange(change: Grant | Restriction, before: TrustState): AuditEvent | undefined {
@@ -26,7 +33,7 @@ export function auditChange(change: Grant | Restriction, before: TrustState): Au
       return { kind, origin: change.origin };
     case 'policy_set':
     case 'policy_restrict':
-      return { kind, detail: JSON.stringify(change.patch) };
+      return { kind, detail: describePatch(change.patch) };
     default: {
       const { type: _, ...rest } = change;
       return { kind, detail: Object.values(rest).join(' ') || undefined };

@@ -7,11 +7,14 @@ const LABEL_STEM_LENGTH = 190;
 
 type Enrolments = Pick<TrustRecord, 'browsers' | 'extensions'>;
 
-/** `name`, or `name 2` and so on if it is taken. Letter case makes no difference. */
+/** Names that differ only in letter case, or in how an accent is encoded, are one name. */
+export const foldName = (name: string): string => name.normalize().toLowerCase();
+
+/** `name`, or `name 2` and so on if it is taken. */
 export function uniqueName(name: string, taken: string[]): string {
-  const used = new Set(taken.map((other) => other.toLowerCase()));
+  const used = new Set(taken.map(foldName));
   let candidate = name;
-  for (let n = 2; used.has(candidate.toLowerCase()); n++) candidate = `${name.slice(0, LABEL_STEM_LENGTH)} ${n}`;
+  for (let n = 2; used.has(foldName(candidate)); n++) candidate = `${name.slice(0, LABEL_STEM_LENGTH)} ${n}`;
   return candidate;
 }
 

@@ -2,7 +2,7 @@ import { GenkanError, type Policy } from '@genkan/core';
 import { nextBaseline, readBaseline, signStatement, verifyStatement } from '@genkan/core/protocol';
 import { anchorId } from '../attest/anchor.js';
 import { presenceRefusal } from '../presence/refusal.js';
-import { credentialsOf, isFirstUse, uniqueName, updateBrowser, withBrowser } from './browsers.js';
+import { credentialsOf, foldName, isFirstUse, uniqueName, updateBrowser, withBrowser } from './browsers.js';
 import type { Grant } from './changes.js';
 import { effectivePolicy, type HostKey, isKnownExtension, type TrustRecord } from './record.js';
 
@@ -17,7 +17,7 @@ export type PolicyGrant = Of<'policy_set' | 'site_trust' | 'policy_rollback'>;
 function pairClient(record: TrustRecord, { name, anchor, replace }: Of<'client_pair'>): TrustRecord {
   const id = anchorId(anchor);
   const others = record.clients.filter(
-    (client) => anchorId(client.anchor) !== id && !(replace && client.name === name),
+    (client) => anchorId(client.anchor) !== id && !(replace && foldName(client.name) === foldName(name)),
   );
   const taken = others.map((client) => client.name);
   const paired = { name: uniqueName(name, taken), anchor, pairedAt: new Date().toISOString() };

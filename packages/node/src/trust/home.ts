@@ -6,9 +6,14 @@ import { GenkanError } from '@genkan/core';
 /** Marks a folder such as /tmp, which root owns and must not close to everyone else. */
 const STICKY = 0o1000;
 
+/** Expands a leading `~`. Only a shell does that, and a path in a settings file or in quotes meets no shell. */
+export function expandTilde(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, homedir);
+}
+
 /** Where Genkan keeps its state: `GENKAN_HOME`, or `~/.genkan`. */
 export function defaultHome(): string {
-  return resolve(process.env.GENKAN_HOME || join(homedir(), '.genkan'));
+  return resolve(expandTilde(process.env.GENKAN_HOME?.trim() || '~/.genkan'));
 }
 
 /** The folder of what lasts only while something runs: sockets and pairing codes. */

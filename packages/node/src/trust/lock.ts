@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GenkanError, LIMITS } from '@genkan/core';
 import { loadNative } from '../attest/native.js';
+import { loadWin32 } from '../attest/win32.js';
 import { ensurePrivateDirectory } from './home.js';
 import { withPrivateFile } from './private-file.js';
 
@@ -19,10 +20,8 @@ async function loadTryLock(): Promise<TryLock> {
     const flock = koffi.load(null).func('int flock(int fd, int operation)');
     return (fd) => flock(fd, FLOCK_EXCLUSIVE_NOW) === 0;
   }
-  const handleOf = koffi.load(process.execPath).func('intptr_t uv_get_osfhandle(int fd)');
-  const lockFile = koffi
-    .load('kernel32.dll')
-    .func('int __stdcall LockFileEx(intptr_t, uint32_t, uint32_t, uint32_t, uint32_t, void *)');
+  const { kernel32, handleOf } = loadWin32(koffi);
+  const lockFile = kernel32.func('int __stdcall LockFileEx(intptr_t, uint32_t, uint32_t, uint32_t, uint32_t, void *)');
   return (fd) => lockFile(handleOf(fd), LOCKFILE_EXCLUSIVE_NOW, 0, 1, 0, Buffer.alloc(OVERLAPPED_BYTES)) !== 0;
 }
 

@@ -20,6 +20,9 @@ export function isMissing(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === 'ENOENT';
 }
 
+/** A file's bytes as text, without the byte order mark that some editors add. */
+export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
 /**
  * Runs `use` on a regular file of this user's, and closes it. A link is not followed, a pipe is not waited for, and a
  * looser mode is tightened on the open file.
@@ -44,7 +47,7 @@ export function readPrivateFile(path: string, maxBytes: number): string | undefi
   try {
     return withPrivateFile(path, constants.O_RDONLY, (fd, { size }) => {
       if (size > maxBytes) throw new Error(`it has ${size} bytes, and the limit is ${maxBytes}`);
-      return readFileSync(fd, 'utf8');
+      return decodeText(readFileSync(fd));
     });
   } catch (error) {
     if (isMissing(error)) return undefined;
@@ -52,16 +55,11 @@ export function readPrivateFile(path: string, maxBytes: number): string | undefi
   }
 }
 
-/**
- * Replaces a file, atomically and durably, with one that only this user can read.
- * @param scratch - Where the text is written first. A writer that holds a lock names a fixed path, so that crashes leave
- * at most one such file behind.
- */
-export function writePrivateFile(path: string, text: string, scratch = `${path}.${randomUUID()}.tmp`): void {
-  ensurePrivateDirectory(dirname(path));
+/** Replaces a file atomically and durably, by way of `scratch`. Its folder must exist, and is left as it is. */
+export function replaceFile(path: string, text: string, mode: number, scratch = `${path}.${randomUUID()}.tmp`): void {
   rmSync(scratch, { force: true });
   try {
-    writeFileSync(scratch, text, { flag: 'wx', mode: 0o600, flush: true });
+    writeFileSync(scratch, text, { flag: 'wx', mode, flush: true });
     renameSync(scratch, path);
   } catch (error) {
     rmSync(scratch, { force: true });
@@ -75,4 +73,13 @@ export function writePrivateFile(path: string, text: string, scratch = `${path}.
   } finally {
     closeSync(folder);
   }
+}
+
+/**
+ * Replaces a file with one that only this user can read, in a folder that only they can enter.
+ * @param scratch - A writer that holds a lock names a fixed path, so that crashes leave at most one such file behind.
+ */
+export function writePrivateFile(path: string, text: string, scratch?: string): void {
+  ensurePrivateDirectory(dirname(path));
+  replaceFile(path, text, 0o600, scratch);
 }

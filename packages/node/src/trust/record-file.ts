@@ -93,7 +93,7 @@ export function openRecordFile(home: string): RecordFile {
       writePrivateFile(path, text, `${path}.tmp`);
     } catch (cause) {
       const message = `${path} could not be written: ${GenkanError.wrap(cause).message}`;
-      throw new GenkanError('EXECUTION_FAILED', message, 'Free some space on its disk, then try again.', { cause });
+      throw new GenkanError('EXECUTION_FAILED', message, 'Check that its disk is writable and has room.', { cause });
     }
   }
 

@@ -141,6 +141,12 @@ export function stateOf(record: TrustRecord): TrustState {
   });
 }
 
+/** The state, unless the record is damaged: its empty stand-in must not be taken for the truth. */
+export function intact(state: TrustState): TrustState {
+  if (state.damage) throw state.damage;
+  return state;
+}
+
 /** What an unreadable record means. */
 export function damagedState(damage: GenkanError): TrustState {
   return Object.freeze({ ...stateOf(emptyRecord()), killed: true, damage });

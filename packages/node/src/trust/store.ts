@@ -9,7 +9,7 @@ import { defaultHome } from './home.js';
 import { createHostKey, destroyHostKey, loadSecretKey } from './host-key.js';
 import { closePairing } from './pairing.js';
 import { type Proof, spendProof } from './proof.js';
-import { type HostKey, type KeyStore, keyStoreSchema, type TrustRecord, type TrustState } from './record.js';
+import { type HostKey, intact, type KeyStore, keyStoreSchema, type TrustRecord, type TrustState } from './record.js';
 import { openRecordFile } from './record-file.js';
 import { applyRestriction, withoutKey } from './restrict.js';
 
@@ -80,14 +80,8 @@ export function openTrustStore(options: TrustStoreOptions = {}): TrustStore {
     if (retired) await destroyHostKey(home, retired).catch((error) => warn('old_key_not_deleted', error));
   }
 
-  function intact(): TrustState {
-    const state = file.read();
-    if (state.damage) throw state.damage;
-    return state;
-  }
-
   async function installKey(store: KeyStore, makeRoom: (record: TrustRecord) => TrustRecord): Promise<HostKey> {
-    intact();
+    intact(file.read());
     // A credential store can wait for the person, so it is never asked under the lock, which a kill needs.
     const key = await createHostKey(home, store);
     try {
@@ -100,7 +94,7 @@ export function openTrustStore(options: TrustStoreOptions = {}): TrustStore {
   }
 
   async function usableKey(): Promise<{ key: HostKey; secretKey: string }> {
-    const { key } = intact();
+    const { key } = intact(file.read());
     if (!key) throw new GenkanError('HOST_NOT_PINNED', 'There is no host key.', 'Run `genkan pair`.');
     return { key, secretKey: await loadSecretKey(home, key) };
   }
