@@ -13,8 +13,10 @@ import { McpServer as OlderServer } from '@modelcontextprotocol/sdk/server/mcp.j
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { McpServer } from '@modelcontextprotocol/server';
 import { getEncoding } from 'js-tiktoken';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { CLI, connectMcp } from '../support/index.js';
+import { household } from '../trust/support/home.js';
+import { startPinnedHost } from '../trust/support/stand-in.js';
 import { output, programFolder } from './programs.js';
 
 const folder = programFolder();
@@ -143,6 +145,32 @@ test.each([
   expect(content).toEqual([{ type: 'text', text: expect.stringMatching(/^INVALID_ARGUMENT: tabId/) }]);
   await trust.restrict(disable('tab_close'));
   await expect.poll(async () => names(await client.listTools()), { timeout: 10_000 }).not.toContain('tab_close');
+});
+
+test("registerTools follows an extension's changed tool, and keeps the server's own of the same name", async () => {
+  const { home } = await household();
+  const host = await startPinnedHost(home);
+  const broker = await createBroker({ home });
+  onTestFinished(() => broker.close());
+  broker.on('browser', () => {});
+  const own = new OlderServer({ name: 'own', version: '1' });
+  own.registerTool('mine', { description: 'Own' }, () => ({ content: [] }));
+  registerTools(own, broker.session());
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: 'test', version: '1' });
+  await Promise.all([own.connect(far), client.connect(near)]);
+  const warn = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+
+  const described = async () =>
+    Object.fromEntries((await client.listTools()).tools.map((t) => [t.name, t.description]));
+  for (const description of ['First', 'Second']) {
+    const listing = { description, inputSchema: { type: 'object' }, risk: 'read', timeoutMs: 1000 };
+    const custom = ['mine', 'theirs'].map((name) => ({ name, ...listing }));
+    host.send({ type: 'browser_status', pinned: true, userScripts: null, tools: { enabled: ['theirs'], custom } });
+    await expect.poll(described).toEqual({ mine: 'Own', theirs: description });
+  }
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining('mine was left out'));
 });
 
 test('a broker that is never closed changes nothing in its process, and lets it end', async () => {

@@ -1,4 +1,5 @@
-import type { ListedTool, ToolDefinition } from '@genkan/core';
+import { isDeepStrictEqual } from 'node:util';
+import { GenkanError, type ListedTool, type ToolDefinition } from '@genkan/core';
 import { z } from 'zod';
 import type { Session, ToolReply } from '../broker/types.js';
 import { dispatchWithProgress, type McpRequest } from './progress.js';
@@ -12,11 +13,11 @@ type Context = { mcpReq: McpRequest } | (Omit<McpRequest, 'notify'> & { sendNoti
 
 /**
  * Adds a session's tools to an agent's own MCP server, and keeps them in step with policy and the connected extensions.
- * Call it before the server connects.
+ * Call it before the server connects. A tool whose name the server has already is left out, with a line on stderr.
  * @returns What removes them again.
  */
 export function registerTools<Tool extends ToolDefinition>(server: McpToolServer, session: Session<Tool>): () => void {
-  const registered = new Map<string, { remove(): void }>();
+  const registered = new Map<string, { tool: ListedTool; entry: { remove(): void } }>();
 
   function register({ name, description, inputSchema }: ListedTool): { remove(): void } {
     // The SDK lists the real schema and checks nothing, so that Genkan can accept arguments as models send them.
@@ -29,12 +30,19 @@ export function registerTools<Tool extends ToolDefinition>(server: McpToolServer
   }
 
   function show(tools: readonly ListedTool[]): void {
-    for (const [name, entry] of registered) {
-      if (tools.some((tool) => tool.name === name)) continue;
+    for (const [name, { tool, entry }] of registered) {
+      if (tools.some((listed) => isDeepStrictEqual(listed, tool))) continue;
       entry.remove();
       registered.delete(name);
     }
-    for (const tool of tools) if (!registered.has(tool.name)) registered.set(tool.name, register(tool));
+    for (const tool of tools) {
+      try {
+        if (!registered.has(tool.name)) registered.set(tool.name, { tool, entry: register(tool) });
+      } catch (error) {
+        // An extension can bring a name that the server has already, at any time. That must not end the server.
+        console.error(`genkan: ${tool.name} was left out: ${GenkanError.wrap(error).message}`);
+      }
+    }
   }
 
   show(session.broker.tools);
