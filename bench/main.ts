@@ -10,17 +10,20 @@ import type { Contender } from './contender.js';
 import { GENKAN, startGenkan } from './genkan.js';
 import { serveSite } from './pages.js';
 import { PEERS, startPeer } from './peers.js';
-import { compare, toMarkdown } from './report.js';
+import { compare, isOutrun, toMarkdown } from './report.js';
 import { Results } from './results.js';
 import { actions, flow } from './rows/acting.js';
-import { admission, kill, memory, script } from './rows/costs.js';
+import { clients } from './rows/clients.js';
+import { commands } from './rows/commands.js';
+import { admission, kill, revoke, script } from './rows/costs.js';
 import { article, snapshot5k, snapshot50k } from './rows/reading.js';
-import type { Bench, Row } from './rows/row.js';
+import { idle, memory } from './rows/resources.js';
+import { type Bench, clock, type Round, type Row } from './rows/row.js';
 import { startup } from './rows/startup.js';
-import { clients, commands, tools } from './rows/survey.js';
+import { tools } from './rows/tools.js';
 
-const MAIN_ROWS = { flow, actions, snapshot5k, snapshot50k, article, startup, memory, script, admission, kill };
-const ROWS: Record<string, Row> = { ...MAIN_ROWS, tools, clients, commands };
+const MAIN_ROWS = { flow, actions, snapshot5k, snapshot50k, article, startup, memory, script, admission, kill, revoke };
+const ROWS: Record<string, Row> = { ...MAIN_ROWS, idle, tools, clients, commands };
 const IDS = [...Object.keys(GENKAN), ...Object.keys(PEERS)];
 
 const someOf = (names: string[]) => (list: string) => {
@@ -49,27 +52,46 @@ const contenders: Contender[] = [];
 const site = await serveSite(options.docs);
 
 function benchFor(row: string): Bench {
-  async function attempt({ id }: Contender, work: () => Promise<void>): Promise<void> {
-    if (results.failures.some((failure) => failure.contender === id && failure.row === row)) return;
-    await work().catch((error: Error) => results.failures.push({ contender: id, row, message: error.message }));
-  }
+  const attempt = ({ id }: Contender, work: () => Promise<void>): Promise<boolean> =>
+    work().then(
+      () => true,
+      (error: Error) => {
+        results.failures.push({ contender: id, row, message: error.message });
+        console.error(`${id} failed in ${row}: ${JSON.stringify(error.message)}`);
+        return false;
+      },
+    );
   return {
     site,
     results,
     times,
+    contenders,
+    inFront: options.front ?? false,
     article: { file: join(options.docs, options.article), path: `/docs/${options.article}` },
-    async interleave(rounds, turn) {
+    async interleave(rounds, timings, turn) {
+      const failed = new Set<Contender>();
+      const leastSamples = Math.min(3, Math.ceil(rounds / 3));
       for (let round = 0; round <= times(rounds); round++) {
         const first = round % contenders.length;
         for (const contender of [...contenders.slice(first), ...contenders.slice(0, first)]) {
-          await attempt(contender, () =>
-            turn(contender, { seed: `${options.seed}-${round}`, isWarmUp: round === 0, isFirst: round === 1 }),
-          );
+          const open = timings.filter(({ measure }) => !isOutrun(measure, contender.id, leastSamples));
+          if (failed.has(contender) || open.length === 0) continue;
+          const facts: Round = {
+            seed: `${options.seed}-${round}`,
+            isWarmUp: round === 0,
+            isFirst: round === 1,
+            needs: (recorder) => open.includes(recorder),
+          };
+          if (!(await attempt(contender, () => turn(contender, facts)))) failed.add(contender);
         }
       }
     },
-    async eachGenkan(work) {
-      for (const { box, ...rest } of contenders) if (box) await attempt(rest, () => work({ ...rest, box }));
+    async eachGenkan(work, how) {
+      const runs = contenders.flatMap(({ box, ...rest }) =>
+        box ? () => attempt(rest, () => work({ ...rest, box })) : [],
+      );
+      if (how === 'together') await Promise.all(runs.map((run) => run()));
+      else for (const run of runs) await run();
     },
   };
 }
@@ -89,8 +111,8 @@ try {
     contenders.push(await (peer ? startPeer(id, peer) : startGenkan(id, site.origin, options.front ?? false)));
   }
   for (const row of options.rows) {
-    console.error(`Measuring ${row}`);
-    await ROWS[row]?.(benchFor(row));
+    const ms = await clock(() => ROWS[row]?.(benchFor(row)));
+    console.error(`Measured ${row} in ${Math.round(ms / 1000)} s`);
   }
 } finally {
   await Promise.all([site, ...contenders].map((open) => open.close()));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { type Site, serve } from '../test/support/index.js';
+import { ROOT, type Site, serve } from '../test/support/index.js';
 
 const GIVEN = ['Ada', 'Bela', 'Chen', 'Dara', 'Emre', 'Farah', 'Goro', 'Hana', 'Ines', 'Jon', 'Kofi', 'Lena'];
 const FAMILY = ['Abe', 'Berg', 'Costa', 'Diaz', 'Egan', 'Fox', 'Gray', 'Holm', 'Ito', 'Joshi', 'Kim', 'Lund'];
@@ -90,8 +90,39 @@ export function ordersPage(seed: string, elements: number): { html: string; text
   };
 }
 
+/** The table of orders with something for every tool, and more of each the larger `size` is. `say` shows what happened. */
+function workshopPage(size: number): string {
+  const widgets = `<p id="said">Nothing yet.</p>
+    <button onclick="say('clicked')" onmouseover="say('hovered')">Press</button>
+    <button onclick="say('answered ' + confirm('Sure?'))">Ask</button>
+    <textarea aria-label="Note" oninput="say('filled ' + value.length)" onkeydown="say('pressed ' + event.key)"></textarea>
+    <select aria-label="Item" onchange="say('chose ' + value)">${Array.from({ length: size / 10 }, (_, n) => `<option>Item ${n}`).join('')}</select>
+    <input type="file" aria-label="File" onchange="say('got ' + files[0].size); value = ''">
+    <span role="button" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</span>
+    <span role="button" ondragover="event.preventDefault()" ondrop="event.preventDefault(); say('dropped')">Tray</span>
+    <script>
+      const say = (what) => { said.textContent = 'The page saw: ' + what + '.' };
+      const repeat = (count, work) => Array.from({ length: count }, (_, n) => work(n));
+      onscroll = () => say('scrolled');
+      localStorage.clear();
+      repeat(${size / 10}, (n) => localStorage.setItem('key' + n, 'value ' + n));
+      repeat(${size / 100}, (n) => { document.cookie = 'cookie' + n + '=value; max-age=600' });
+      async function chatter() {
+        repeat(${size / 10}, (n) => console.log('Message', n));
+        await Promise.all(repeat(${size / 100}, (n) => fetch('/ping?' + n)));
+        say('chattered');
+      }
+    </script>
+    <button onclick="chatter()">Chatter</button>
+    <script src="/webmcp.js"></script>
+    <script>
+      repeat(${size / 100}, (n) => document.modelContext.registerTool({ name: 'echo' + n, description: 'Echoes.', execute: (args) => args }));
+    </script>`;
+  return ordersPage('tools', size).html.replace('</h1>', () => `</h1>${widgets}`);
+}
+
 /** The benchmark's site: generated pages, and under `/docs/` the real pages in `docs`. */
-export function serveSite(docs: string): Promise<Site> {
+export async function serveSite(docs: string): Promise<Site> {
   return serve({
     '/blank': page('Blank', ''),
     '/form': FORM,
@@ -100,6 +131,11 @@ export function serveSite(docs: string): Promise<Site> {
       const query = new URLSearchParams(request.url?.split('?')[1]);
       response.end(ordersPage(query.get('seed') ?? '', Number(query.get('elements'))).html);
     },
+    '/workshop': (request, response) => {
+      response.end(workshopPage(Number(new URLSearchParams(request.url?.split('?')[1]).get('size'))));
+    },
+    '/ping': '',
+    '/webmcp.js': await readFile(join(ROOT, 'node_modules/@mcp-b/webmcp-polyfill/dist/index.iife.js'), 'utf8'),
     '*': async (request, response) => {
       const path = new URL(request.url ?? '/', 'http://site').pathname;
       const body =

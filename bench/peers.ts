@@ -40,7 +40,8 @@ const playwright = (...flags: string[]): Peer => ({
   },
 });
 
-const pageId = 1;
+/** The one page that chrome-devtools-mcp finds open. */
+export const pageId = 1;
 
 export const PEERS: Record<string, Peer> = {
   playwright: playwright(),
@@ -140,6 +141,8 @@ export async function startPeer(id: string, peer: Peer): Promise<Contender> {
       env: { ...env, ...confined, DO_NOT_TRACK: '1' },
       cwd: scratch.path,
       stderr: 'ignore',
+      // The client hangs up on a reply over 10 MiB, as agent-browser's snapshot of 50,000 elements is.
+      maxBufferSize: 256 * 1024 * 1024,
     };
     const mcp = await connectMcp({ mcp: command }, 'bench');
     undo.push(mcp.close);

@@ -1,6 +1,6 @@
 import { getEncoding } from 'js-tiktoken';
 
-export type Unit = 'ms' | 'tokens' | 'MB';
+export type Unit = 'ms' | 'tokens' | 'MB' | 'times';
 
 /** One row of the table. Lower is better in every one. */
 export interface Measure {
@@ -8,10 +8,15 @@ export interface Measure {
   unit: Unit;
   /** How many times lower than the best peer's figure Genkan's must be. */
   goal?: number;
+  /** What Genkan's figure must stay under. */
+  limit?: number;
   /** Compares with the peers that are Node programs only. */
   nodeOnly?: boolean;
   samples: Record<string, number[]>;
 }
+
+/** Adds a sample to its measure. */
+export type Recorder = ((id: string, value: number) => void) & { measure: Measure };
 
 const encoding = getEncoding('o200k_base');
 
@@ -30,15 +35,12 @@ export class Results {
   readonly failures: { contender: string; row: string; message: string }[] = [];
 
   /** Starts a row, and gives the function that adds a sample to it. */
-  measure(
-    label: string,
-    unit: Unit,
-    options: Pick<Measure, 'goal' | 'nodeOnly'> = {},
-  ): (id: string, value: number) => void {
-    const samples: Measure['samples'] = {};
-    this.measures.push({ label, unit, ...options, samples });
-    return (id, value) => {
-      samples[id] = [...(samples[id] ?? []), value];
+  measure(label: string, unit: Unit, options: Pick<Measure, 'goal' | 'limit' | 'nodeOnly'> = {}): Recorder {
+    const measure: Measure = { label, unit, ...options, samples: {} };
+    this.measures.push(measure);
+    const record = (id: string, value: number): void => {
+      measure.samples[id] = [...(measure.samples[id] ?? []), value];
     };
+    return Object.assign(record, { measure });
   }
 }

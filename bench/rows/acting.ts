@@ -1,6 +1,6 @@
 import { type Call, type Contender, findRef, timed } from '../contender.js';
 import { formEntry } from '../pages.js';
-import { countTokens } from '../results.js';
+import { countTokens, type Recorder } from '../results.js';
 import { type Row, verify } from './row.js';
 
 const REPEATS = 10;
@@ -12,7 +12,7 @@ const readControls = ({ dialect }: Contender): Call => dialect.controls?.() ?? d
 export const flow: Row = async ({ site, results, interleave }) => {
   const time = results.measure('Ten-call form flow', 'ms', { goal: 2 });
   const tokens = results.measure('Ten-call form flow', 'tokens', { goal: 1.5 });
-  await interleave(15, async (contender, { seed, isWarmUp }) => {
+  await interleave(30, [time], async (contender, { seed, isWarmUp }) => {
     const { dialect } = contender;
     const { fields, country, receipt } = formEntry(seed);
     const replies: string[] = [];
@@ -40,31 +40,27 @@ export const flow: Row = async ({ site, results, interleave }) => {
 
 /** Single clicks, fills and screenshots on a small page. */
 export const actions: Row = async ({ site, results, interleave }) => {
-  const rows = {
-    click: results.measure('Click', 'ms', { goal: 2 }),
-    fill: results.measure('Fill', 'ms', { goal: 2 }),
-    screenshot: results.measure('Screenshot', 'ms'),
-  };
-  await interleave(5, async (contender, { seed, isWarmUp }) => {
+  const click = results.measure('Click', 'ms', { goal: 2 });
+  const fill = results.measure('Fill', 'ms', { goal: 2 });
+  const screenshot = results.measure('Screenshot', 'ms');
+  await interleave(10, [click, fill, screenshot], async (contender, { seed, isWarmUp, needs }) => {
     const { dialect } = contender;
     await timed(contender, dialect.navigate(site.url(`/widgets?${seed}`)));
     const { text: page } = await timed(contender, readControls(contender));
-    const [button, field] = [
-      findRef(contender, page, 'button', 'Add one'),
-      findRef(contender, page, 'textbox', 'Note'),
-    ];
-    const samples: [keyof typeof rows, number][] = [];
-    for (let count = 1; count <= REPEATS; count++) {
-      samples.push(['click', (await timed(contender, dialect.click(button))).ms]);
-      samples.push(['fill', (await timed(contender, dialect.fill(field, `note number ${count}`))).ms]);
-      const { text } = await timed(contender, readText(contender));
-      verify(
-        text.includes(`Clicked ${count} times.`) && text.includes(`Noted note number ${count}.`),
-        `step ${count} took effect`,
-      );
+    const button = findRef(contender, page, 'button', 'Add one');
+    const field = findRef(contender, page, 'textbox', 'Note');
+    const samples: [Recorder, number][] = [];
+    async function sample(recorder: Recorder, call: Call): Promise<void> {
+      if (needs(recorder)) samples.push([recorder, (await timed(contender, call)).ms]);
     }
-    for (let count = 0; count < 3; count++)
-      samples.push(['screenshot', (await timed(contender, dialect.screenshot())).ms]);
-    if (!isWarmUp) for (const [row, ms] of samples) rows[row](contender.id, ms);
+    for (let count = 1; count <= REPEATS && (needs(click) || needs(fill)); count++) {
+      await sample(click, dialect.click(button));
+      await sample(fill, dialect.fill(field, `note number ${count}`));
+      const { text } = await timed(contender, readText(contender));
+      verify(!needs(click) || text.includes(`Clicked ${count} times.`), `click ${count} took effect`);
+      verify(!needs(fill) || text.includes(`Noted note number ${count}.`), `fill ${count} took effect`);
+    }
+    for (let count = 0; count < 3; count++) await sample(screenshot, dialect.screenshot());
+    if (!isWarmUp) for (const [record, ms] of samples) record(contender.id, ms);
   });
 };

@@ -1,40 +1,15 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { admit, attestSelf, openTrustStore } from '@genkan/node';
+import type { View } from '@genkan/extension-kit';
+import { admit, attestSelf, openTrustStore, type PairedClient, type Restriction } from '@genkan/node';
+import type { Sandbox } from 'genkan/testing';
 import { until } from '../../packages/cli/src/testing/until.js';
-import { type Contender, timed } from '../contender.js';
+import { timed } from '../contender.js';
+import { openTab } from '../genkan.js';
 import { ordersPage } from '../pages.js';
 import { countTokens } from '../results.js';
 import { type Row, verify } from './row.js';
 
 const TABLE_PAGES = 20;
-
-/** The resident memory of the MCP server and of the native host, which is the browser's child. */
-function residentMegabytes({ mcp, box }: Required<Contender>): number {
-  const ours = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' })
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/))
-    .filter(
-      ([pid, parent, , ...args]) => Number(pid) === mcp.pid || (Number(parent) === box.pid && args.includes('host')),
-    );
-  verify(ours.length === 2, 'one server and one host are running');
-  return ours.reduce((sum, [, , kilobytes]) => sum + Number(kilobytes), 0) / 1024;
-}
-
-export const memory: Row = async ({ site, results, eachGenkan, times }) => {
-  const calls = times(10_000);
-  const afterPages = results.measure('Server and host after the large pages', 'MB');
-  const afterCalls = results.measure(`The same after ${calls.toLocaleString('en')} more calls`, 'MB');
-  await eachGenkan(async (genkan) => {
-    for (const elements of [5000, 50_000, 50]) {
-      await timed(genkan, genkan.dialect.navigate(site.url(`/orders?seed=memory&elements=${elements}`)));
-      await timed(genkan, genkan.dialect.snapshot());
-    }
-    afterPages(genkan.id, residentMegabytes(genkan));
-    for (let call = 0; call < calls; call++) await timed(genkan, ['page_snapshot', {}]);
-    afterCalls(genkan.id, residentMegabytes(genkan));
-  });
-};
 
 /** What the broker and the host each do for a call, on the real record and log, without the call around it. */
 export const admission: Row = async ({ results, eachGenkan, times }) => {
@@ -52,30 +27,65 @@ export const admission: Row = async ({ results, eachGenkan, times }) => {
   });
 };
 
-/** From asking for a kill, in another process than the server, to the client holding the refusal of a call in flight. */
-export const kill: Row = async ({ site, results, eachGenkan, times }) => {
-  const latency = results.measure('Kill to the end of a call in flight', 'ms');
-  await eachGenkan(async (genkan) => {
-    const { id, box, mcp } = genkan;
-    const trust = openTrustStore({ home: box.home });
-    for (let round = times(7); round > 0; round--) {
-      await timed(genkan, ['tab_open', { url: site.url('/blank') }]);
-      const waiting = mcp
-        .call('page_wait_for', { text: 'never shown' })
-        .then(({ text }) => ({ text, end: performance.now() }));
-      await sleep(300);
-      const start = performance.now();
-      await trust.restrict({ type: 'kill' });
-      const { text, end } = await waiting;
-      await until('the browser to latch', async () => (await box.view()).killed);
-      await box.grant({ type: 'kill_release' });
-      const { digest } = await until('the release to reach the browser', async () => (await box.view()).pending);
-      await box.request('grants_accept', { digest });
-      verify(text.startsWith('BRIDGE_KILLED') && end > start, `the call was cut by the kill, but it said ${text}`);
-      latency(id, end - start);
-    }
-  });
-};
+interface Cut {
+  label: string;
+  code: string;
+  take(client: PairedClient): Restriction;
+  /** Grants it again, and accepts that in the browser. */
+  giveBack(box: Sandbox, client: PairedClient): Promise<unknown>;
+  /** Whether the browser has heard of it. */
+  shows(view: View): boolean;
+}
+
+/** From taking power away, in another process than the server, to the client holding the refusal of a call in flight. */
+const cut =
+  ({ label, code, take, giveBack, shows }: Cut): Row =>
+  async ({ site, results, eachGenkan, times, inFront }) => {
+    const latency = results.measure(`${label} to the end of a call in flight`, 'ms');
+    await eachGenkan(async ({ id, box, mcp }) => {
+      const trust = openTrustStore({ home: box.home });
+      const client = admit(trust.read(), await attestSelf({ home: box.home }));
+      for (let round = times(5); round > 0; round--) {
+        await mcp.ok('page_navigate', { url: site.url('/blank') });
+        const waiting = mcp
+          .call('page_wait_for', { text: 'never shown' })
+          .then(({ text }) => ({ text, end: performance.now() }));
+        await sleep(300);
+        const start = performance.now();
+        await trust.restrict(take(client));
+        const { text, end } = await waiting;
+        await until('the browser to hear of it', async () => shows(await box.view()));
+        await giveBack(box, client);
+        await openTab(mcp, site.url('/blank'), inFront);
+        verify(text.startsWith(code) && end > start, `the call ended with ${code}, but it said ${text}`);
+        latency(id, end - start);
+      }
+    });
+  };
+
+export const kill = cut({
+  label: 'Kill',
+  code: 'BRIDGE_KILLED',
+  take: () => ({ type: 'kill' }),
+  async giveBack(box) {
+    await box.grant({ type: 'kill_release' });
+    const { digest } = await until('the release to reach the browser', async () => (await box.view()).pending);
+    await box.request('grants_accept', { digest });
+  },
+  shows: ({ killed }) => killed,
+});
+
+export const revoke = cut({
+  label: 'Revoking a client',
+  code: 'CLIENT_NOT_PAIRED',
+  take: ({ id }) => ({ type: 'client_revoke', id }),
+  async giveBack(box, { id, name, anchor }) {
+    await box.grant({ type: 'client_pair', name, anchor });
+    await until('the pairing to reach the browser', async () => (await box.view()).clients.length > 0);
+    await box.request('client_accept', { id });
+  },
+  shows: ({ clients }) => clients.length === 0,
+});
 
 /** Adds up a column over twenty pages: call by call, and in one `script_run`. Tokens count arguments and replies. */
 export const script: Row = async ({ site, results, eachGenkan, times }) => {
@@ -101,7 +111,7 @@ export const script: Row = async ({ site, results, eachGenkan, times }) => {
   for (const { label, calls, total } of ways) {
     const [time, tokens] = [results.measure(label, 'ms'), results.measure(label, 'tokens')];
     await eachGenkan(async (genkan) => {
-      for (let round = times(5); round > 0; round--) {
+      for (let round = times(3); round > 0; round--) {
         const replies = [];
         for (const [name, args] of calls) replies.push(await timed(genkan, [name, args]));
         const text = replies.map((reply) => reply.text).join('\n');

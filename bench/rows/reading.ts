@@ -5,6 +5,12 @@ import { ordersPage } from '../pages.js';
 import { countTokens } from '../results.js';
 import { type Bench, type Row, verify } from './row.js';
 
+/** A page's path, and texts that its snapshot must hold in this order. */
+interface Page {
+  path: string;
+  texts: string[];
+}
+
 interface Subject {
   label: string;
   rounds: number;
@@ -12,8 +18,9 @@ interface Subject {
   goal: number;
   /** How long the page is given to come to rest. */
   restMs: number;
-  /** The page's path, and texts that its snapshot must hold in this order. */
-  page(seed: string): { path: string; texts: string[] };
+  page(seed: string): Page;
+  /** A smaller page for the round that does not count. */
+  warmUp?(seed: string): Page;
 }
 
 function firstMissing(snapshot: string, texts: string[]): string | undefined {
@@ -29,17 +36,16 @@ function firstMissing(snapshot: string, texts: string[]): string | undefined {
  * twice: alone, once the page has come to rest, and together with the navigation, with no pause between.
  */
 async function snapshots({ site, results, interleave }: Bench, subject: Subject): Promise<void> {
-  const { label, rounds, goal, restMs, page } = subject;
+  const { label, rounds, goal, restMs, page, warmUp = page } = subject;
   const alone = results.measure(`Snapshot of ${label}`, 'ms', { goal });
   const tokens = results.measure(`Snapshot of ${label}`, 'tokens', { goal: 2 });
   const together = results.measure(`Load and snapshot of ${label}`, 'ms');
 
   async function visit(
     contender: Contender,
-    seed: string,
+    { path, texts }: Page,
     pauseMs: number,
   ): Promise<{ loadMs: number; ms: number; text: string }> {
-    const { path, texts } = page(seed);
     const load = await timed(contender, contender.dialect.navigate(site.url(path)));
     if (pauseMs > 0) await sleep(pauseMs);
     const snapshot = await timed(contender, contender.dialect.snapshot());
@@ -50,15 +56,25 @@ async function snapshots({ site, results, interleave }: Bench, subject: Subject)
     return { loadMs: load.ms, ...snapshot };
   }
 
-  await interleave(rounds, async (contender, { seed, isWarmUp, isFirst }) => {
-    const hurried = await visit(contender, `${seed}a`, 0);
+  await interleave(rounds, [alone], async (contender, { seed, isWarmUp, isFirst }) => {
+    if (isWarmUp) return void (await visit(contender, warmUp(`${seed}w`), 0));
+    const { ms, text } = await visit(contender, page(`${seed}a`), restMs);
+    alone(contender.id, ms);
+    if (isFirst) tokens(contender.id, countTokens(text));
+  });
+  await interleave(Math.ceil(rounds / 3), [together], async (contender, { seed, isWarmUp }) => {
     if (isWarmUp) return;
-    together(contender.id, hurried.loadMs + hurried.ms);
-    const rested = await visit(contender, `${seed}b`, restMs);
-    alone(contender.id, rested.ms);
-    if (isFirst) tokens(contender.id, countTokens(rested.text));
+    const { loadMs, ms } = await visit(contender, page(`${seed}b`), 0);
+    together(contender.id, loadMs + ms);
   });
 }
+
+const ordersOf =
+  (elements: number) =>
+  (seed: string): Page => ({
+    path: `/orders?seed=${seed}&elements=${elements}`,
+    texts: ordersPage(seed, elements).texts,
+  });
 
 const orders =
   (elements: number, rounds: number, restMs: number): Row =>
@@ -68,10 +84,11 @@ const orders =
       rounds,
       restMs,
       goal: 4,
-      page: (seed) => ({ path: `/orders?seed=${seed}&elements=${elements}`, texts: ordersPage(seed, elements).texts }),
+      page: ordersOf(elements),
+      warmUp: ordersOf(5000),
     });
 
-export const snapshot5k = orders(5000, 7, 500);
+export const snapshot5k = orders(5000, 9, 500);
 export const snapshot50k = orders(50_000, 3, 2500);
 
 export const article: Row = async (bench) => {

@@ -6,7 +6,7 @@ import { type Row, verify } from './row.js';
 export const startup: Row = async ({ results, interleave }) => {
   const time = results.measure('Start to tool list', 'ms', { goal: 1.4, nodeOnly: true });
   const tokens = results.measure('Tool list with instructions', 'tokens', { goal: 2 });
-  await interleave(11, async ({ id, command }, { isWarmUp, isFirst }) => {
+  await interleave(21, [time], async ({ id, command }, { isWarmUp, isFirst }) => {
     const start = performance.now();
     const { client, close } = await connectMcp({ mcp: command }, 'bench');
     try {
