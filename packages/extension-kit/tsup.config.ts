@@ -30,8 +30,7 @@ async function buildAssets(): Promise<void> {
       bundle: true,
       format: 'iife',
       target: 'chrome135',
-      minifySyntax: true,
-      minifyWhitespace: true,
+      minify: true,
     });
     for (const [to, from] of Object.entries(files)) await cp(from, `${outdir}/${to}`, { recursive: true });
   }

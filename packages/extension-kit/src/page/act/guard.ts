@@ -10,8 +10,6 @@ const EVENTS = {
   text: ['beforeinput'],
 } as const;
 
-declare const scheduler: { postTask(task: () => void, options: { priority: 'user-blocking' }): Promise<void> };
-
 /** The person's own input must never stay blocked, whatever became of the worker. */
 const BLOCK_MS = 1000;
 
@@ -21,7 +19,7 @@ export interface Guard {
   state: 'waiting' | 'landed' | 'missed';
   /** Whether the pointer has been seen over the target. */
   hovered: boolean;
-  /** Resolved once no more of the input is to come, which the page can tell sooner than the worker for a click or a text. */
+  /** Resolved once no more of the input is to come. The worker says so, but for a text the page knows it sooner. */
   readonly over: PromiseWithResolvers<void>;
 }
 
@@ -55,13 +53,11 @@ export function guardInput(
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  // The rest of the input is dispatched in the same task. Chrome holds back lesser tasks until it has drawn.
-  let ends = checks;
-  const onEnd = ({ isTrusted }: Event): void => {
-    if (isTrusted && --ends === 0) void scheduler.postTask(guard.over.resolve, { priority: 'user-blocking' });
+  // In a field of one line, `input` is the last thing that happens, and the window is the last to hear of it.
+  const onTyped = ({ isTrusted }: Event): void => {
+    if (isTrusted && guard.state === 'landed' && focused() instanceof HTMLInputElement) guard.over.resolve();
   };
-  if (gesture.kind === 'click') addEventListener('pointerup', onEnd, options);
-  if (gesture.kind === 'text') addEventListener('beforeinput', onEnd, options);
+  if (gesture.kind === 'text' && !gesture.text.includes('\n')) addEventListener('input', onTyped, { signal });
   signal.addEventListener('abort', () => guard.over.resolve());
   for (const type of EVENTS[gesture.kind]) addEventListener(type, onInput, options);
 

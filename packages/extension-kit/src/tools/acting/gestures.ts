@@ -51,7 +51,7 @@ export async function finishStep(
     const { gesture, hasFrames } = await begun;
     if (!cdp || !gesture) return false;
     await sendGesture(cdp, frame, gesture, isWary || hasFrames).catch(unlessDetached);
-    return gesture.kind !== 'click' && gesture.kind !== 'text';
+    return true;
   };
   let outcome = await settling.settle(frame, send(false));
   const { gesture, hasFrames } = await begun;

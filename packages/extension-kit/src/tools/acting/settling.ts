@@ -45,7 +45,7 @@ export class Settling {
 
   /**
    * Waits for a document to settle after a step. There is no outcome if it has gone meanwhile. `acted` resolves once the
-   * step's input has been handled, with whether the page must be told so at once.
+   * step's input has been handled, with whether any of it was trusted.
    */
   async settle(frame: Frame, acted = Promise.resolve(true)): Promise<Settled | undefined> {
     let deadline = Number.POSITIVE_INFINITY;
@@ -60,11 +60,17 @@ export class Settling {
     const clock = setInterval(tick, TICK_MS);
     try {
       const asked = ask();
+      let isAnswered = false;
       // A step's own refusal says more than whatever then becomes of the wait.
-      asked.catch(() => {});
-      const mustTell = await acted;
+      asked.then(
+        () => {
+          isAnswered = true;
+        },
+        () => {},
+      );
+      const wasTrusted = await acted;
       deadline = performance.now() + SETTLE_MS;
-      if (mustTell) tick();
+      if (wasTrusted && !isAnswered) tick();
       let outcome = await asked;
       // The probe misses scripts that load on demand, and a `fetch` that the page took hold of earlier.
       if (outcome && outcome !== 'unreached' && !outcome.expects && left() > 0 && this.#isLoading()) {
