@@ -8,6 +8,9 @@ import { createRefCounter } from './ref-counter.js';
 /** Chrome delivers an engine's port before it reports the injection. This only bounds the wait if it has not. */
 const CONNECT_MS = 1000;
 
+/** A program's next call has come by then. */
+const IDLE_MS = 150;
+
 /** The links to the engines that are connected. */
 export interface Engines {
   get(tabId: number, frameId: number): Link | undefined;
@@ -22,6 +25,13 @@ export function addressOf(sender: chrome.runtime.MessageSender | undefined, exte
   const origin = gatedOrigin(url, inherited);
   if (id !== extensionId || tab?.id === undefined || frameId === undefined || !documentId || !origin) return undefined;
   return documentLifecycle === 'active' ? { tabId: tab.id, frameId, documentId, origin } : undefined;
+}
+
+/** A model takes seconds over its next call. A first snapshot is a fifth faster if that time is used to warm the engine. */
+async function rehearseIfIdle(link: Link | undefined): Promise<void> {
+  await link?.settled;
+  await new Promise((resolve) => setTimeout(resolve, IDLE_MS));
+  if (link?.uses === 0) await link.call('rehearse', {}).answer;
 }
 
 export function enginesService(kit: Kit): Engines {
@@ -56,7 +66,10 @@ export function enginesService(kit: Kit): Engines {
     if (link && link.address.documentId !== documentId) link.close();
     // An agent's own tab is about to be read, so its engine starts while the page loads. A failure is met again then.
     const isWanted = frameId === 0 && tabs.ownerOf(tabId) !== undefined && isAllowed({ origin: webOrigin(url) });
-    if (isWanted) connect(tabId, frameId).catch(() => {});
+    if (isWanted)
+      connect(tabId, frameId)
+        .then(rehearseIfIdle)
+        .catch(() => {});
   });
   kit.on('trustChanged', () => letGo((address) => !isAllowed(address)));
   kit.on('halted', () => letGo(() => true));

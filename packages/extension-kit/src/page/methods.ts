@@ -14,6 +14,9 @@ import { select } from './selectors.js';
 /** How many matches of an ambiguous selector are described. */
 const DESCRIBED_MATCHES = 10;
 
+/** Enough to meet most kinds of node, in about 20 ms. */
+const REHEARSED_NODES = 4000;
+
 const USUAL_CONTROLS = 'a[href],button,input:not([type=hidden]),select,textarea';
 
 export interface ReadParams {
@@ -76,6 +79,13 @@ export function createReadMethods(engine: Engine) {
         behind,
       }));
       return { text: lines.join('\n').trimEnd(), frames };
+    },
+
+    /** Walks the top of the page for nothing but to have Chrome compile and bind all that a snapshot uses. */
+    rehearse(): void {
+      const walk = new Snapshot(new Names(engine.secrets));
+      walk.nodesLeft = REHEARSED_NODES;
+      walk.of([document.documentElement]).lines(() => '');
     },
 
     /** The matches of a selector: how many, the first one's ref, and a line for each of the first few. */

@@ -28,6 +28,8 @@ export abstract class Walk {
   readonly #ancestors = new Map<Element, Sight | undefined>();
   readonly #postponed: [Node, Sight | undefined][] = [];
   #depth = 0;
+  /** How many more nodes are looked at. */
+  nodesLeft = Number.POSITIVE_INFINITY;
 
   protected abstract element(sight: Sight): void;
 
@@ -96,6 +98,7 @@ export abstract class Walk {
   }
 
   #node(node: Node, parent: Sight | undefined): void {
+    if (this.nodesLeft-- <= 0) return;
     const type = node.nodeType;
     if (type === Node.TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
     if (type !== Node.ELEMENT_NODE) return;
