@@ -117,6 +117,21 @@ test('neither clicks nor keys go into an unapproved frame', async () => {
   expect(unapproved.requests.join()).not.toMatch(/key|click/);
 });
 
+test('no key follows a Tab into an unapproved frame that is slow to take the focus', async () => {
+  const inner = actor.publish(
+    `<input onkeydown="key === 'x' && fetch('/slow-key')">
+    <script>onmessage = () => { fetch('/busy'); for (const end = Date.now() + 700; Date.now() < end; ); }</script>`,
+    unapproved,
+  );
+  await open(`<input id=mine onclick="frames[0].postMessage('', '*')">
+    <iframe src="${inner.replace('127.0.0.1', 'localhost')}" onload="document.body.append('Ready')"></iframe>`);
+  await ok('page_wait_for', { text: 'Ready' });
+  await ok('page_click', { selector: '#mine' });
+  await expect.poll(() => unapproved.requests.join()).toContain('busy');
+  expect(await refused('page_press', { keys: 'Tab x' })).toMatch(/step 2.*frame/);
+  expect(unapproved.requests.join()).not.toContain('slow-key');
+});
+
 const UPLOADER = `<script>take = async (file) => log([file.name, file.type,
     new Uint8Array(await crypto.subtle.digest('SHA-256', await file.arrayBuffer())).toHex()])</script>
   <div><input type=file hidden onchange="take(files[0])"><button onclick="$('input').click()">Attach</button></div>
