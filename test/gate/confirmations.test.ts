@@ -125,6 +125,15 @@ test('eval is off by default, and then needs presence every time', async () => {
   expect(world.box.prompts).toEqual(Array(2).fill({ kind: 'presence', text: expect.stringContaining('6 * 7') }));
 });
 
+test('grace ends', async () => {
+  const shop = await world.enter('ask');
+  answer('grace');
+  await world.session.call('page_click', BUY);
+  answer('deny');
+  await world.box.request('policy_restrict', { patch: { confirmGraceMs: 0 } });
+  expect([await outcome('page_click', BUY), shop.bought]).toEqual(['USER_DENIED', ['buy']]);
+});
+
 test('a prompt that is not answered in time denies', async () => {
   const shop = await world.enter('ask');
   await world.box.setPolicy({ confirmTimeoutMs: 500 });

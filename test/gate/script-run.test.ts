@@ -5,6 +5,11 @@ import { shopsForFile } from './shop.js';
 const world = shopsForFile();
 const run = (code, options = {}) =>
   world.session.call('script_run', { code }, options).then(({ text }) => text, String);
+const frames = () =>
+  world.box.evaluate(
+    async () => chrome.extension.getViews().find(({ location }) => location.pathname === '/offscreen.html').length,
+  );
+const readAudit = () => openTrustStore({ home: world.box.home }).audit.read(100);
 
 test('one call gathers a table of 20 pages, and each of its calls is audited', async () => {
   const shop = await world.shop('read');
@@ -21,7 +26,7 @@ test('one call gathers a table of 20 pages, and each of its calls is audited', a
     console.log('pages', totals.length);
     return { sum: totals.reduce((a, b) => a + b), last: totals.at(-1), odd: NaN };`);
   expect(text).toBe('{"sum":2100,"last":200,"odd":NaN}\nconsole: pages 20');
-  const records = openTrustStore({ home: world.box.home }).audit.read(100);
+  const records = readAudit();
   expect(records.filter(({ kind, origin }) => kind === 'step' && origin === shop.origin)).toHaveLength(40);
 });
 
@@ -84,13 +89,41 @@ test('calls and output are limited', async () => {
   expect((await run('for (let i = 0; i < 1e5; i++) console.log(i)')).split('\n')).toHaveLength(52);
 });
 
+test('a call that a script leaves under way ends with it', async () => {
+  await world.enter('read');
+  await run(`tools.page_wait_for({ text: 'never', timeoutMs: 100000 }); await tools.page_text({})`);
+  const outcomes = () =>
+    readAudit()
+      .filter(({ tool }) => tool === 'page_wait_for')
+      .map(({ outcome }) => outcome);
+  await expect.poll(outcomes).toEqual(['CANCELLED']);
+});
+
+test("what one of a script's batches leaves unused approves nothing later", async () => {
+  const shop = await world.enter('ask');
+  world.box.onPrompt = () => (world.box.prompts.length === 1 ? 'allow' : 'deny');
+  const text = await run(`
+    const [missing, buy] = ['#missing', '#buy'].map((selector) => ({ tool: 'page_click', args: { selector } }));
+    await tools.page_batch({ steps: [missing, buy] }).catch(() => {});
+    await tools.page_click(buy.args);`);
+  expect([text, world.kinds(), shop.bought]).toEqual([expect.stringMatching(/^USER_DENIED/), ['action', 'action'], []]);
+});
+
+test('a content script cannot have a sandbox made', async () => {
+  const { tabId } = await world.enter('read');
+  await run('return 1');
+  await world.box.evaluate(
+    (tabId) =>
+      chrome.scripting.executeScript({ target: { tabId }, func: () => chrome.runtime.sendMessage({ run: 'mine' }) }),
+    tabId,
+  );
+  await run('return 1');
+  await expect.poll(frames).toBe(0);
+});
+
 test('an endless loop blocks nothing else, and a cancellation or the kill switch ends it', async () => {
   const shop = await world.shop('act');
   const spin = (n, options) => run(`await tools.tab_open({ url: '${shop.url(`/?${n}`)}' }); for (;;);`, options);
-  const frames = () =>
-    world.box.evaluate(
-      async () => chrome.extension.getViews().find(({ location }) => location.pathname === '/offscreen.html').length,
-    );
   const client = new AbortController();
   const spinning = [spin(1, { signal: client.signal }), spin(2)];
   await expect.poll(() => shop.requests.length, { timeout: 10_000 }).toBe(2);

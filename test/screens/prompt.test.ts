@@ -162,3 +162,54 @@ test('an upload waits for the person to pick the file', async () => {
   });
   await mcp.ok('page_wait_for', { text: 'chosen by hand' });
 });
+
+/** Answers as a faulty screen might, and gives the code of the worker's refusal. */
+const answerWith = (screen: Screen, params: object) =>
+  screen.evaluate(
+    async (params) =>
+      (await chrome.runtime.sendMessage({ screen: 'prompt_answer', params: { id: location.hash.slice(1), ...params } }))
+        .error?.code,
+    params,
+  );
+
+test('a prompt is answered only from its own window, and only with what it offers', async () => {
+  const reply = await pay(async (screen) => {
+    const id = await screen.evaluate<string, []>('location.hash.slice(1)');
+    await expect(box.request('prompt_answer', { id, choice: 'allow' })).rejects.toThrow(/no longer open/);
+    expect(await answerWith(screen, { choice: 'read' })).toBe('USER_DENIED');
+  });
+  expect(reply).toMatch(/^USER_DENIED/);
+});
+
+test("a file that was not picked in the prompt's window is refused", async () => {
+  await callWithPrompt('page_upload', { selector: '#file' }, async (screen) => {
+    expect(await answerWith(screen, { choice: 'allow', file: { name: 'a', url: site.url('/paid') } })).toBe(
+      'INVALID_ARGUMENT',
+    );
+  });
+});
+
+test.each(['no touch', 'a touch for something else'])('%s does not run code', async (touch) => {
+  const reply = await callWithPrompt('page_eval', { code: '6 * 7' }, async (screen) => {
+    const presence =
+      touch === 'no touch'
+        ? undefined
+        : await screen.evaluate(async () => {
+            const act = { type: 'page', tool: 'page_eval', origin: null, payload: 'a'.repeat(64) };
+            const { value } = await chrome.runtime.sendMessage({ screen: 'presence_begin', params: { act } });
+            const publicKey = PublicKeyCredential.parseRequestOptionsFromJSON(value.options);
+            return { requestId: value.requestId, assertion: (await navigator.credentials.get({ publicKey })).toJSON() };
+          });
+    // The answer closes the window, perhaps before its reply is read.
+    await answerWith(screen, { choice: 'allow', presence }).catch(() => {});
+  });
+  expect(reply).toMatch(/^USER_DENIED: The person declined/);
+});
+
+test("an agent cannot name a prompt's tab", async () => {
+  await pay(async (screen) => {
+    const tabId = await screen.evaluate(async () => (await chrome.tabs.getCurrent()).id);
+    expect((await mcp.call('tab_focus', { tabId })).text).toMatch(/^TAB_NOT_FOUND/);
+    expect(await mcp.ok('tab_list')).not.toContain(tabId);
+  });
+});

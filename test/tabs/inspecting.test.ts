@@ -40,6 +40,9 @@ beforeAll(async () => {
     policy: { pageEval: true },
     onPrompt: ({ kind }) => (kind === 'presence' ? 'allow' : 'deny'),
   });
+  // With Chrome's permission for every port, only Genkan's own checks keep the other site out.
+  await box.consentTo(['http://127.0.0.1/*']);
+  await box.evaluate(() => chrome.permissions.request({ origins: ['http://127.0.0.1/*'] }));
   agent = await connectMcp(box);
 });
 afterAll(async () => {
