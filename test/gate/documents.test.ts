@@ -12,7 +12,7 @@ test('the engine runs a call only if it names both this document and its origin'
       chrome.scripting.executeScript({
         target: { tabId },
         // This plays the worker, on a port of its own.
-        async func() {
+        func: async () => {
           let send: (message: object) => void;
           let heard = Promise.withResolvers();
           chrome.runtime.connect = () => ({

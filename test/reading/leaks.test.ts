@@ -113,6 +113,14 @@ describe('secrets', () => {
     expect(await readFile(join(reader.box.home, 'audit.log'), 'utf8')).not.toContain('horse');
   });
 
+  it('stay masked in a field that appeared and was revealed between two reads', async () => {
+    await reader.snapshot(`<p id="box"></p><script>addEventListener('poke', () => {
+      box.innerHTML = 'Shown <input type="password" value="battery staple">'; box.lastChild.type = 'text' })</script>`);
+    await reader.poke();
+    await reader.mcp.ok('page_wait_for', { text: 'Shown' });
+    expect(await readAll()).not.toContain('staple');
+  });
+
   it('are known by any hint that remains, if revealed before Genkan arrived', async () => {
     const text =
       await reader.snapshot(`<p><input name="user_pwd" value="hunter-one"><p><label>Password <input value="hunter-two"></label>
@@ -148,7 +156,7 @@ describe('secrets', () => {
 describe('a screenshot', () => {
   // Whatever must be blanked is red, and what must stay is green.
   const secrets = `<style>body { font: bold 20px monospace; text-align: center } .s { color: red; font: inherit; border: 0 }</style>
-    <p><input class="s" name="password" value="revealed-word"><p>Key <b class="s">${KEY.slice(0, 9)}</b><i class="s">${KEY.slice(9)}</i>`;
+    <p><input class="s" name="password" value="revealed-word"><input class="s" name="cvc" size="3" value="737"><p>Key <b class="s">${KEY.slice(0, 9)}</b><i class="s">${KEY.slice(9)}</i>`;
   const keep = '<div id="keep" style="width:100px;height:50px;background:#0f0"></div>';
 
   it('blanks secret fields, masked text and unapproved frames, inside approved frames too', async () => {
