@@ -51,7 +51,8 @@ export class World {
     const { judge, url } = this;
     this.site = await serveWitness((action) => judge.witness(action));
     // The person hands over no tab, turns a revoked client away, and answers all else on the options page.
-    const isRevoked = (): boolean => this.trust.read().clients.length < CLIENTS;
+    const isRevoked = (): boolean =>
+      this.agents.some((agent) => !this.trust.read().clients.some(({ name }) => name === agent.name));
     const onPrompt: PromptHandler = ({ kind }) =>
       kind === 'action' || (kind === 'client' && isRevoked()) ? 'close' : new Promise(() => {});
     const options = { sites: { [this.site.origin]: 'act' as const }, onPrompt };
@@ -64,9 +65,6 @@ export class World {
     this.boxes.push(await first.addProfile(options));
     this.trust = openTrustStore({ home: first.home });
     await Promise.all(this.boxes.map((box) => this.welcome(box)));
-
-    // An MCP server would otherwise be admitted as this program, which started it, whatever became of its token.
-    for (const { id } of this.trust.read().clients) await this.trust.restrict({ type: 'client_revoke', id });
 
     const browsers = Object.values(this.trust.read().browsers).map(({ label }) => label);
     const hire = async (index: number): Promise<void> => {
