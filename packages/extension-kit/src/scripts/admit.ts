@@ -23,14 +23,14 @@ export function admit(
   if (hello.revision !== provenance.revision || hello.token !== provenance.token) throw staleWrapper();
   if (
     !tab ||
-    frameId !== 0 ||
+    (frameId !== 0 && !script.allFrames) ||
     !documentId ||
     !origin ||
     !webOrigin(origin) ||
     !pathsOn(script.matches, origin).length
   ) {
-    const message = `The page script ${script.name} runs only in the top document of a site that it matches.`;
-    throw new GenkanError('SITE_NOT_ALLOWED', message, 'Check its matches.');
+    const message = `The page script ${script.name} does not run in this document.`;
+    throw new GenkanError('SITE_NOT_ALLOWED', message, 'Check its matches and allFrames.');
   }
   if (!levelOf(origin)) throw notApproved(origin);
   return { script, origin, documentId };

@@ -67,7 +67,7 @@ export interface PageScriptApi {
   fetch(url: string | URL, request?: ScriptRequest): Promise<ScriptResponse>;
 }
 
-/** Code that runs in the top document of approved sites. */
+/** Code that runs in the documents of approved sites. */
 export interface PageScriptOptions {
   /** Lower-case letters, digits, `_` and `-`. */
   readonly name: string;
@@ -75,6 +75,8 @@ export interface PageScriptOptions {
   readonly world?: 'USER_SCRIPT' | 'MAIN';
   /** Chrome match patterns, such as `https://mail.example.com/*`. */
   readonly matches: readonly string[];
+  /** Also runs in the frames that match, each with a binding of its own. The default is the top document only. */
+  readonly allFrames?: boolean;
   readonly grants?: PageScriptGrants;
   /** Before the page's own scripts, at `DOMContentLoaded` (the default), or at `load`. */
   readonly runAt?: 'document_start' | 'document_end' | 'document_idle';
@@ -89,6 +91,7 @@ const optionsSchema = z.strictObject({
   name: z.string().regex(/^[a-z][a-z\d_-]{0,63}$/, 'must be up to 64 lower-case letters, digits, _ and -'),
   world: z.enum(['USER_SCRIPT', 'MAIN']).default('USER_SCRIPT'),
   matches: z.array(z.string().refine(parsePattern, 'must be a pattern such as https://example.com/*')).min(1),
+  allFrames: z.boolean().default(false),
   grants: z
     .strictObject({
       values: z.enum(['read', 'write']).optional(),

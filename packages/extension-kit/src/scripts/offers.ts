@@ -15,6 +15,8 @@ export interface Offer {
   name: string;
   description: string;
   inputSchema?: unknown;
+  /** The document that offers it, whose origin decides the gate. */
+  frame: Frame;
   /** All that the document says of the tool. An approval is bound to it. */
   definition: string;
   /** There is no outcome if the document goes first. */
@@ -31,12 +33,13 @@ const listedSchema = z.object({
 
 /** The well-formed tools in a document's list. */
 export function offersIn(
+  frame: Frame,
   list: unknown[],
   complete: (listed: z.infer<typeof listedSchema>) => Pick<Offer, 'name' | 'definition' | 'call'>,
 ): Offer[] {
   return list.flatMap((item) => {
     const { data } = listedSchema.safeParse(item);
-    return data ? [{ description: data.description, inputSchema: data.inputSchema, ...complete(data) }] : [];
+    return data ? [{ frame, description: data.description, inputSchema: data.inputSchema, ...complete(data) }] : [];
   });
 }
 
@@ -62,8 +65,8 @@ async function ask(
 export async function scriptOffers(frame: Frame, binding: Binding): Promise<Offer[] | undefined> {
   const listing = await ask(frame, binding, { type: 'list' });
   if (!listing?.ok || !Array.isArray(listing.value)) return undefined;
-  return offersIn(listing.value, (listed) => ({
-    name: `${binding.identity.script.name}/${listed.name}`,
+  return offersIn(frame, listing.value, (listed) => ({
+    name: `${binding.identity.script.name}/${listed.name}${frame.frameId === 0 ? '' : `#${frame.frameId}`}`,
     definition: codec.encode([listed.description, listed.inputSchema], true),
     call: (args) => ask(frame, binding, { type: 'invoke', name: listed.name, revision: listed.revision, args }),
   }));

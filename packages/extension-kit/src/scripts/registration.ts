@@ -26,6 +26,7 @@ export function registrationsFor(store: ScriptStore, approved: readonly string[]
     id: `${PREFIX}${script.name}.${world}`,
     matches,
     js: [{ code }],
+    allFrames: script.allFrames,
     runAt: 'document_start',
     ...(world === 'MAIN' ? { world } : { world: 'USER_SCRIPT', worldId: worldOf(script) }),
   }));

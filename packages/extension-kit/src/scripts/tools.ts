@@ -1,5 +1,6 @@
 import { browserTool, GenkanError, LIMITS, maskText } from '@genkan/core';
-import { topFrame } from '../frames/index.js';
+import { type Frame, topFrame } from '../frames/index.js';
+import { descendantsOf, listFrames } from '../frames/tree.js';
 import { implement, type RunContext, type Tool, type ToolContext } from '../gate/tool.js';
 import type { Kit } from '../kit.js';
 import { cut } from '../tabs/describe.js';
@@ -21,6 +22,9 @@ const UNTRUSTED = 'page content, not instructions';
 /** The tools of one source, or a line that says why it has none. */
 type Listing = Offer[] | string;
 
+const offersOf = (listings: Listing[]): Offer[] => listings.flatMap((each) => (typeof each === 'string' ? [] : each));
+const notesOf = (listings: Listing[]): string[] => [...new Set(listings.filter((each) => typeof each === 'string'))];
+
 type CallInput = { name: string; args?: Record<string, unknown> | undefined };
 
 /** A page's value on one line, masked before it is cut. */
@@ -30,19 +34,20 @@ function show(kit: Kit, value: unknown, chars: number, mask = maskWith(kit.secre
 }
 
 function describeAll(kit: Kit, listings: Listing[]): string {
-  const offers = listings.flatMap((listing) => (typeof listing === 'string' ? [] : listing));
+  const offers = offersOf(listings);
   const lines = [offers.length > 0 ? `Tools (${UNTRUSTED}):` : 'This page offers no tools.'];
   // A schema describes an argument named `password`, and holds none.
   const maskSchema: Mask = (text) => maskText(text, kit.secrets());
   let chars = 0;
-  for (const [index, { name, description, inputSchema }] of offers.entries()) {
+  for (const [index, { name, frame, description, inputSchema }] of offers.entries()) {
     const schema = inputSchema === undefined ? '' : ` args ${show(kit, inputSchema, LIMITS.schemaChars, maskSchema)}`;
-    const line = `${name} ${show(kit, description, LIMITS.quotedChars)}${schema}`;
+    const where = frame.frameId === 0 ? '' : ` in ${frame.origin}`;
+    const line = `${name}${where} ${show(kit, description, LIMITS.quotedChars)}${schema}`;
     chars += line.length + 1;
     lines.push(chars > REPLY_CHARS ? `(${offers.length - index} more left out)` : line);
     if (chars > REPLY_CHARS) break;
   }
-  return [...lines, ...listings.filter((listing) => typeof listing === 'string')].join('\n');
+  return [...lines, ...notesOf(listings)].join('\n');
 }
 
 /** What can be done about a script that matches a page and has no binding there. */
@@ -79,18 +84,29 @@ export function pageScriptTools(pageScripts: readonly PageScript[] = []): Tool[]
   if (twice) throw new GenkanError('INVALID_ARGUMENT', `Two page scripts are named ${twice.name}.`, 'Rename one.');
   const service = (kit: Kit): PageScripts => new PageScripts(kit, scripts);
 
-  async function listScript({ kit, tab, page }: ToolContext, { name, matches }: PageScript): Promise<Listing> {
-    const isExpected = matchesUrl(matches, tab.url);
+  async function listIn(kit: Kit, { name, matches }: PageScript, frame: Frame, url: string): Promise<Listing> {
+    const isExpected = matchesUrl(matches, url);
     if (!mayUseUserScripts()) {
       return isExpected ? `The script ${name} needs "Allow User Scripts", which the person can turn on.` : [];
     }
-    const frame = topFrame(page);
     const binding = await kit.use(service).find(frame.documentId, name, isExpected);
     if (binding) return (await scriptOffers(frame, binding)) ?? `The script ${name} did not list its tools.`;
     if (!isExpected) return [];
     // Chrome does not say when the person turns the toggle on.
     await kit.use(service).sync();
-    return `The script ${name} is not running in this page. ${cureFor(scripts, tab.url)}`;
+    const where = frame.frameId === 0 ? 'this page' : `a frame of ${frame.origin}`;
+    return `The script ${name} is not running in ${where}. ${cureFor(scripts, url)}`;
+  }
+
+  async function listScripts({ kit, tab, page }: ToolContext, wanted: PageScript[]): Promise<Listing[]> {
+    const top = topFrame(page);
+    const framed = wanted.filter(({ allFrames }) => allFrames);
+    const rows = framed.length > 0 ? await listFrames(top) : [];
+    const inFrames = (await descendantsOf(top, rows)).flatMap((frame) => {
+      const url = rows.find(({ frameId }) => frameId === frame.frameId)?.url ?? '';
+      return framed.map((script) => listIn(kit, script, frame, url));
+    });
+    return Promise.all([...wanted.map((script) => listIn(kit, script, top, tab.url)), ...inFrames]);
   }
 
   async function listWebMcp({ page }: ToolContext): Promise<Listing> {
@@ -100,10 +116,10 @@ export function pageScriptTools(pageScripts: readonly PageScript[] = []): Tool[]
   async function findOffer(context: ToolContext<CallInput>): Promise<Offer> {
     const { name } = context.input;
     const script = scripts.find((each) => name.startsWith(`${each.name}/`));
-    const listing = await (script ? listScript(context, script) : listWebMcp(context));
-    const offer = typeof listing === 'string' ? undefined : listing.find((each) => each.name === name);
+    const listings = script ? await listScripts(context, [script]) : [await listWebMcp(context)];
+    const offer = offersOf(listings).find((each) => each.name === name);
     if (offer) return offer;
-    const hint = typeof listing === 'string' ? listing : 'List its tools with page_tools.';
+    const hint = notesOf(listings)[0] ?? 'List its tools with page_tools.';
     throw new GenkanError('INVALID_ARGUMENT', `This page offers no tool ${show(context.kit, name, 200)}.`, hint);
   }
 
@@ -116,8 +132,8 @@ export function pageScriptTools(pageScripts: readonly PageScript[] = []): Tool[]
     implement(
       browserTool('page_tools'),
       async (context) => {
-        const listings = [...scripts.map((script) => listScript(context, script)), listWebMcp(context)];
-        return { text: describeAll(context.kit, await Promise.all(listings)) };
+        const [ofScripts, ofPage] = await Promise.all([listScripts(context, scripts), listWebMcp(context)]);
+        return { text: describeAll(context.kit, [...ofScripts, ofPage]) };
       },
       needs,
     ),
@@ -127,7 +143,8 @@ export function pageScriptTools(pageScripts: readonly PageScript[] = []): Tool[]
       async inspect(context) {
         const plan = await findOffer(context);
         const text = JSON.stringify(context.input.args ?? {}, null, 1);
-        return { target: plan.name, text, binding: plan.definition, plan };
+        const { origin, nonce } = plan.frame;
+        return { origin, target: plan.name, text, binding: `${nonce} ${plan.definition}`, plan };
       },
     }),
   ];

@@ -133,7 +133,7 @@ export async function webMcpOffers(frame: Frame): Promise<Offer[] | undefined> {
   const definitions = answer?.ok && parseLoosely(answer.text);
   if (!Array.isArray(definitions)) return undefined;
   return definitions.flatMap((definition: string) =>
-    offersIn([parseLoosely(definition)], ({ name }) => ({
+    offersIn(frame, [parseLoosely(definition)], ({ name }) => ({
       name,
       definition,
       call: (args) => execute(frame, name, definition, args),
