@@ -84,6 +84,8 @@ describe('the record', () => {
     }
     expect(trust.read()).toEqual(before);
     expect(trust.history()).toHaveLength(1);
+    writeFileSync(recordIn(home), readFileSync(recordIn(home), 'utf8').replace(/(enrolledAt.*)Z"/, '$1+05:30"'));
+    expect(trust.read().browsers[0].credentials[0].enrolledAt).toMatch(/05:30$/);
   });
 
   test('has every switch of a policy write in the audit log, however long its lists are', async () => {

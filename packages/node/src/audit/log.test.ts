@@ -71,6 +71,14 @@ test("half a line from one writer does not swallow another's record", () => {
   expect(log.read()).toMatchObject([{ kind: 'kill_release' }]);
 });
 
+test('a record whose line end is missing is read, before and after the next one', () => {
+  const { log, path } = open();
+  appendFileSync(path, '{"time":"","kind":"kill","surface":"cli"}');
+  expect(log.read()).toHaveLength(1);
+  log.record({ kind: 'kill_release' });
+  expect(log.read()).toHaveLength(2);
+});
+
 test('a follower outlasts a log that cannot be read for a while', async () => {
   const { log, path } = open();
   const seen = [];

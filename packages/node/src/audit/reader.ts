@@ -20,6 +20,9 @@ const recordSchema = z.object({
   dropped: z.int().optional(),
 });
 
+/** A full disk or an editor can leave a line unended, and the next record then follows it. No string can hold its start. */
+const BETWEEN_RECORDS = /\n|(?=\{"time":)/;
+
 /** How far a reader has come: a file, whatever it is called by now, and the end of the last whole line. */
 interface Position {
   inode: number;
@@ -33,8 +36,7 @@ export function rotatedPath(path: string): string {
 
 function parseLine(line: string): AuditRecord | undefined {
   try {
-    // A full disk or a crash leaves half a line, and any writer's next record then follows it. No string can hold this mark.
-    return recordSchema.parse(JSON.parse(line.slice(Math.max(0, line.lastIndexOf('{"time":')))));
+    return recordSchema.parse(JSON.parse(line));
   } catch {
     // Half a record, which its writer has counted as dropped.
     return undefined;
@@ -52,7 +54,7 @@ function lastRecords(lines: string[], limit: number): AuditRecord[] {
 }
 
 /** The whole lines of a file: those after `from` if it is the same file, and otherwise all. */
-function readLines(path: string, from?: Position): { lines: string[]; position?: Position } {
+function readLines(path: string, from?: Position): { lines: string[]; unended?: string; position?: Position } {
   try {
     return withPrivateFile(path, constants.O_RDONLY, (fd, { ino, size }) => {
       const resumed = from?.inode === ino && from.offset <= size ? from.offset : 0;
@@ -60,7 +62,11 @@ function readLines(path: string, from?: Position): { lines: string[]; position?:
       const bytes = Buffer.alloc(size - start);
       readSync(fd, bytes, { position: start });
       const whole = bytes.lastIndexOf('\n') + 1;
-      return { lines: bytes.toString('utf8', 0, whole).split('\n'), position: { inode: ino, offset: start + whole } };
+      return {
+        lines: bytes.toString('utf8', 0, whole).split(BETWEEN_RECORDS),
+        unended: bytes.toString('utf8', whole),
+        position: { inode: ino, offset: start + whole },
+      };
     });
   } catch (error) {
     if (isMissing(error)) return { lines: [] };
@@ -77,7 +83,8 @@ function withOlder(path: string, lines: string[], limit: number): AuditRecord[] 
 
 /** The last records of the log and of its rotated file, oldest first. */
 export function readRecords(path: string, limit: number): AuditRecord[] {
-  return withOlder(path, readLines(path).lines, limit);
+  const { lines, unended = '' } = readLines(path);
+  return withOlder(path, [...lines, unended], limit);
 }
 
 /** Reports the last `backlog` records and then each new one, across rotations. */

@@ -11,6 +11,8 @@ export const extensionIdSchema = z.string().regex(/^[a-p]{32}$/, 'must be 32 let
 export const keyStoreSchema = z.enum(['file', 'os']);
 export const maxClientsSchema = z.int().min(1).max(LIMITS.clientsMax);
 
+/** PowerShell gives a time an offset when it saves JSON. */
+const timeSchema = z.iso.datetime({ offset: true });
 const base64url = z.base64url().min(1).max(2048);
 
 export const credentialSchema = z.strictObject({
@@ -18,7 +20,7 @@ export const credentialSchema = z.strictObject({
   /** In COSE form. */
   publicKey: base64url,
   counter: z.int().min(0),
-  enrolledAt: z.iso.datetime(),
+  enrolledAt: timeSchema,
 });
 
 const keySchema = z.strictObject({
@@ -38,7 +40,7 @@ const recordSchema = z.strictObject({
   version: z.literal(RECORD_VERSION),
   killed: z.boolean(),
   key: keySchema.nullable(),
-  clients: z.array(z.strictObject({ name: labelSchema, anchor: anchorSchema, pairedAt: z.iso.datetime() })),
+  clients: z.array(z.strictObject({ name: labelSchema, anchor: anchorSchema, pairedAt: timeSchema })),
   maxClients: maxClientsSchema,
   browsers: z.array(browserSchema),
   extensions: z.array(extensionIdSchema),
