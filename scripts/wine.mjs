@@ -1,13 +1,13 @@
-// Runs the Windows side of attestation and the bridge under Wine. Build first. It is not part of `npm test`.
+// Runs the Windows side of attestation, the bridge and the launcher under Wine. Build first. It is not part of `npm test`.
 //
 //   node scripts/wine.mjs path/to/node.exe
 //
 // On Windows itself, `node scripts/wine.mjs` runs the same checks. Wine enforces neither the pipe's access list nor
 // its first-instance flag, so a pass there says nothing about those.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -99,6 +99,22 @@ async function check(scratch) {
   assert.deepEqual(await once(child, 'exit'), [0, null]);
   assert.deepEqual(genkan.findBridges(scratch), []);
   console.log('ok: the host stops and leaves nothing');
+
+  const { launcherPath } = await import('@genkan/node/admin');
+  for (const name of ['a&b (x)!^', '100% x', 'a%b%c']) {
+    const home = join(scratch, name);
+    const program = join(home, 'bin', 'program.cjs');
+    mkdirSync(join(home, 'bin'), { recursive: true });
+    writeFileSync(program, 'console.log(JSON.stringify([process.env.GENKAN_HOME, ...process.argv.slice(2)]))');
+    await genkan.installHost({ home, program });
+    const [seen, ...args] = JSON.parse(execSync(`"${launcherPath(home)}" origin`));
+    assert.deepEqual([resolve(seen), ...args], [home, 'host', 'origin']);
+  }
+  await assert.rejects(genkan.installHost({ home: join(scratch, '%OS%'), program: script }), /for a variable/);
+  console.log('ok: the launcher starts from a home with the characters that cmd treats specially');
+
+  assert.equal((await genkan.openTrustStore({ home: scratch }).restrict({ type: 'kill' })).killed, true);
+  console.log('ok: the trust record is locked and written');
 }
 
 if (role === 'host') await host();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findUnreachableBrowsers, locateBrowser } from './browsers.js';
-import { launcherScript } from './launcher.js';
+import { launcherScript, requireLaunchable } from './launcher.js';
 
 const linux = { platform: 'linux', release: '6.1.0', homedir: '/home/u', env: {} } as const;
 
@@ -31,4 +31,13 @@ test('the Windows launcher finds its home by itself, and keeps % and & in a path
     'win32',
   );
   expect(script).toContain('set "GENKAN_HOME=%~dp0.."\r\n"C:\\100%% A&B\\n.exe" "%~dp0..\\app\\g.js" host %*');
+});
+
+test('a Windows home with % is spelled out, and refused only if cmd would expand it', () => {
+  const script = launcherScript('C:\\5%', { runtime: 'C:\\n.exe', program: 'C:\\5%\\g.js' }, 'win32');
+  expect(script).toContain('set "GENKAN_HOME=C:\\5%%"\r\n"C:\\n.exe" "C:\\5%%\\g.js" host %*');
+  const env = { OS: 'Windows_NT' };
+  expect(() => requireLaunchable('C:\\5%\\%OS%', 'win32', env)).toThrow('%OS%');
+  expect(() => requireLaunchable('C:\\a%b%OS', 'win32', env)).not.toThrow();
+  expect(() => requireLaunchable('/%OS%', 'linux', env)).not.toThrow();
 });

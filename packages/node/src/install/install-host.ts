@@ -1,7 +1,7 @@
 import { realpath, rm, rmdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { writeText } from './files.js';
-import { launcherPath, launcherScript } from './launcher.js';
+import { launcherPath, launcherScript, requireLaunchable } from './launcher.js';
 import { type Installation, installationPath, programDigest, writeInstallation } from './record.js';
 import { readRegistrations, registrationsPath, unregisterExtension } from './register.js';
 
@@ -17,6 +17,7 @@ export interface InstallOptions {
 /** Makes a program the native host of a home: records it, and writes the launcher that browsers start. */
 export async function installHost(options: InstallOptions): Promise<Installation> {
   const home = resolve(options.home);
+  requireLaunchable(home);
   const installation: Installation = {
     version: 1,
     runtime: await realpath(options.runtime ?? process.execPath),
