@@ -191,3 +191,16 @@ test('Ctrl+C ends setup at once, and a later run goes on', async () => {
   expect(await terminal.exited).toBe(130);
   expect(await setUp(machine)).toContain('Registered with Microsoft Edge');
 });
+
+test("doctor --fix leaves a newer Genkan's home as it is", () => {
+  const machine = newMachine();
+  machine.addBrowser('chromium');
+  machine.write('.genkan/trust.json', '{"version":2}');
+  machine.write('.genkan/installation.json', '{"version":2}');
+  const before = machine.files();
+  expect(machine.run(['doctor', '--fix'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('Update Genkan'),
+  });
+  expect(machine.files()).toEqual(before);
+});

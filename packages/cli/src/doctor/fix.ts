@@ -45,8 +45,7 @@ async function mendAgent(home: string, agent: Agent): Promise<string | undefined
 }
 
 async function mendRecord(trust: TrustStore): Promise<string | undefined> {
-  // A record from a newer Genkan is not damaged, and must stay.
-  if (trust.read().damage?.code !== 'BRIDGE_KILLED') return undefined;
+  if (!trust.read().damage) return undefined;
   await grant(trust, { type: 'recover' });
   const kept = join(trust.home, 'trust.json.damaged-*');
   return `The damaged record is kept as ${kept}. Run \`genkan setup\`, then \`genkan unkill\`.`;
@@ -55,6 +54,8 @@ async function mendRecord(trust: TrustStore): Promise<string | undefined> {
 /** Mends what needs no decision, and a damaged trust record once the person confirms. One failure stops no other. */
 export async function runFixes(trust: TrustStore, choice: BrowserChoice): Promise<HealthCheck[]> {
   const { home } = trust;
+  // A newer Genkan wrote that record. Repairs would put this older program in its place.
+  if (trust.read().damage?.code === 'PROTOCOL_MISMATCH') return [];
   const repairs: Repair[] = [
     () => mendHost(home),
     ...[REFERENCE_EXTENSION.id, ...trust.read().extensions].map((id) => () => mendRegistration(home, id, choice)),
