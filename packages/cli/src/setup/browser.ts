@@ -5,7 +5,7 @@ import { type ConnectedBrowser, listConnectedBrowsers } from '@genkan/node/admin
 import { tell, waitOrSkip } from '../terminal/ask.js';
 import { appExtension } from './stable-copy.js';
 
-export const OPTIONS_URL = `chrome-extension://${REFERENCE_EXTENSION.id}/options.html`;
+const OPTIONS_URL = `chrome-extension://${REFERENCE_EXTENSION.id}/options.html`;
 
 /** The home is a hidden folder, which a file dialog does not list. */
 const PASTE_PATH: Partial<Record<NodeJS.Platform, string>> = { darwin: 'Cmd+Shift+G', linux: 'Ctrl+L', win32: 'Alt+D' };

@@ -43,6 +43,10 @@ describe('shapes', () => {
     ['{"user":"ada","password":"a \\" b"}', `{"user":"ada","password":"${MASK}"}`],
     [JSON.stringify('{"apiKey": "abc"}'), JSON.stringify(`{"apiKey": "${MASK}"}`)],
     [`DB_PASSWORD=${body}\nPORT=80`, `DB_PASSWORD=${MASK}\nPORT=80`],
+    [`export API_KEY="${body}" # mine`, `export API_KEY="${MASK}" # mine`],
+    [`PASSWORD="it's a long phrase"`, `PASSWORD="${MASK}"`],
+    [`client_secret = '${body}'`, `client_secret = '${MASK}'`],
+    [JSON.stringify(`TOKEN="${body}"`), JSON.stringify(`TOKEN="${MASK}"`)],
     [`a\\n${jwt}`, `a\\n${MASK}`],
     [`${keyLine('BEGIN')}\n${body}\nThe page goes on`, `${MASK}\nThe page goes on`],
   ])('masks only the secret in %s', (text, masked) => {
@@ -55,6 +59,7 @@ describe('shapes', () => {
     'The bearer responsibility is in sk-learn-guide-for-beginners-2024 and task-0123456789abcdefghij',
     'textbox "Password" @12 ="[masked]" | link "Token" @13',
     'https://example.test/@ada?q=a&code=US&key=name and ssh://git@example.test/x',
+    'const token = fetchTheToken(); link "/a?token="|"Overview"',
     'connect(user, password=None) with npm_config_registry and pi 3.4242424242424242',
   ])('leaves %s', (text) => {
     expect(maskText(text)).toBe(text);

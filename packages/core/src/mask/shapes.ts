@@ -44,7 +44,10 @@ const INTRODUCED = [
   /discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/([\w-]{20,})/g,
 ];
 
-const ASSIGNMENT = /(?:=|%3D)(?<=(^|[?&#;\s"]|%3F|%26|\\n)([\w.-]{1,60})(=|%3D))/g;
+const ASSIGNMENT = /(?:=|%3D)(?<=(^|[?&#;\s"]|%3F|%26|\\n)([\w.-]{1,60})( ?)(=|%3D))/g;
+/** As in a `.env` file or in source code. */
+const OPENING_QUOTE = / ?(?:\\?"|')/y;
+const QUOTED_VALUE = /(?<=")[^\n"\\]*|[^\n"'\\]*/y;
 const PLAIN_VALUE = /[^\s&#"<>\\)]*/y;
 const ENCODED_VALUE = /[^\s&#"<>\\)]*?(?=%26|[\s&#"<>\\)]|$)/y;
 const JSON_MEMBER = /":(?<="([\w-]{1,60})(\\?)":) ?\\?"/g;
@@ -69,13 +72,18 @@ function endOf(pattern: RegExp, text: string, index: number): number {
 
 function* assignments(text: string): Generator<Span> {
   let done = 0;
-  for (const { index, 1: before = '', 2: name = '', 3: sign = '' } of text.matchAll(ASSIGNMENT)) {
+  for (const { index, 1: before = '', 2: name = '', 3: space, 4: sign = '' } of text.matchAll(ASSIGNMENT)) {
     if (index < done) continue;
     const isInUrl = /^[?&#;%]/.test(before);
     const isSure = isSecretKey(name) || (isInUrl && SECRET_PARAMETER.test(name));
     if (!isSure && !(isInUrl && MAYBE_SECRET_PARAMETER.test(name))) continue;
-    const start = index + sign.length;
-    const end = endOf(sign === '=' ? PLAIN_VALUE : ENCODED_VALUE, text, start);
+    const afterSign = index + sign.length;
+    const start = isInUrl ? afterSign : endOf(OPENING_QUOTE, text, afterSign);
+    const isQuoted = start > afterSign;
+    // `token = fetchToken()` is code.
+    if (space && !isQuoted) continue;
+    const unquoted = sign === '=' ? PLAIN_VALUE : ENCODED_VALUE;
+    const end = endOf(isQuoted ? QUOTED_VALUE : unquoted, text, start);
     // Outside an address, `password=None` is more likely to be documentation.
     const least = isSure ? (isInUrl ? 1 : 8) : LONG_VALUE;
     if (end - start < least) continue;
