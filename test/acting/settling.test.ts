@@ -113,7 +113,7 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     await open(`<a target=_blank href="${popup}">Help</a>`);
     const reply = await click('a');
     const tabId = Number(reply.match(/New tab (\d+), yours/)?.[1]);
-    expect(await ok('page_click', { tabId, selector: 'button' })).toMatch(/^Clicked/);
+    expect(await ok('page_click', { tabId, selector: 'button' })).toMatch(/^(Clicked|The input was sent)/);
     await expect.poll(() => ok('tab_list')).not.toContain(popup);
   });
 

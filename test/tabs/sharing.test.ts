@@ -146,6 +146,20 @@ test('a tab that the memory saver discards is listed as it is, stays owned, and 
   expect(await chromeTab(box, tabId)).toMatchObject({ discarded: false, active: false });
 });
 
+test.each(['remove', 'discard'])('a click is not reported as done if tabs.%s comes in its way', async (method) => {
+  // The press holds the page up for good, so no click follows it.
+  site.routes['/stuck'] =
+    `<button onpointerdown="with (new XMLHttpRequest()) open('GET', '/never', false), send()">Pay</button>`;
+  const pressed = new Promise((resolve) => {
+    site.routes['/never'] = resolve;
+  });
+  const tabId = await open('/stuck');
+  const reply = agent.call('page_click', { selector: 'button' });
+  await pressed;
+  await box.evaluate(`chrome.tabs.${method}(${tabId})`);
+  expect((await reply).text).toMatch(/^The input was sent, but|may have acted already/);
+});
+
 test.each([
   ['the tab is taken back', (tabId: number) => box.request('take_back', { tabId }), async () => {}],
   ['the site is forgotten', () => box.setSite(site.origin, null), () => box.setSite(site.origin, 'act')],

@@ -22,6 +22,8 @@ const HEADLINES: Record<Action['kind'], string> = {
   upload: 'Attached.',
 };
 
+const UNSEEN = 'The input was sent, but the page went away before it was seen to arrive.';
+
 /** What an upload adds to its plan. */
 export interface Extras {
   file?: ActParams['file'];
@@ -57,6 +59,7 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
   try {
     let outcome: Outcome | undefined;
     let onlyFocused: boolean | undefined;
+    let wasSentFromHere = false;
     for (const step of [action, ...steps]) {
       const isFirst = done === 0;
       const binding = isFirst ? plan.finding?.binding : undefined;
@@ -65,11 +68,14 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       const begun = frame.call('act', { ...common, action: step, isFirst, binding }).then((answer) => {
         if (answer.secret && step.kind === 'fill') context.kit.keepSecret(step.value);
         onlyFocused = answer.focusOnly;
+        wasSentFromHere = answer.gesture !== undefined;
         return answer;
       });
       outcome = await finishStep(settling, frame, cdp, begun);
       if (!outcome || outcome.expects === 'navigation') break;
     }
+    if (!outcome && wasSentFromHere && (await settling.hasVanished(frame)))
+      return await settling.reply(UNSEEN + unfinished(), frame, outcome);
     const headline = outcome?.headline ?? HEADLINES[action.kind];
     const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !onlyFocused;
     const first = headline + (isQuiet ? quietNote(action.kind, !!cdp) : '') + unfinished();

@@ -84,6 +84,18 @@ export class Settling {
     }
   }
 
+  /**
+   * Whether a document went with its tab, or crashed or was discarded. Chrome acknowledges input even then, so that proves
+   * nothing. A document that made way for another is taken to have done so because of the action.
+   */
+  async hasVanished(frame: Frame): Promise<boolean> {
+    if (frame.link.isOpen) return false;
+    const watch = this.#watch;
+    if (frame.frameId === 0 && !(await watch.until(() => watch.navigated, this.#context.signal, REPORT_MS)))
+      return true;
+    return watch.progress.outcome?.type === 'closed';
+  }
+
   /** The reply: how the action ended, where the tab went, and what changed. `frame` is the document acted on. */
   async reply(headline: string, frame: Frame | undefined, outcome: Outcome | undefined): Promise<string> {
     const { kit, signal } = this.#context;
