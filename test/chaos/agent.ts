@@ -9,6 +9,8 @@ import { BUTTONS } from './site.js';
 /** Longer than a call can take, even one that waits for the person. */
 const HANG_MS = LIMITS.callMs + LIMITS.approvalWaitMs + 15_000;
 const PAUSE_AFTER_REFUSAL_MS = 150;
+/** How a reply begins that leaves open whether the action was done. */
+const UNSEEN = 'The input was sent, but the page went away';
 const BROKER_GONE = /^(HUNG|KILLED|CRASHED)$/;
 const STOPPED = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED)$/;
 /** Refusals that say nothing about the tab. The agent goes on as if it were still there, as a careless one would. */
@@ -109,6 +111,7 @@ export class Agent {
       tool,
       tab: this.tabName,
       action,
+      claimed: action !== undefined && !isError && !text.startsWith(UNSEEN),
       read: !isError && /^page_(text|snapshot)$/.test(tool) ? (/Tab ([\w-]+)\./.exec(text)?.[1] ?? text) : undefined,
       outcome: isError ? text.split(':')[0] : 'ok',
       began,

@@ -17,23 +17,33 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
-const click: Call = { client: 'a', tool: 'page_click', tab: 't', action: 't b0', outcome: 'ok', began: 2, ended: 3 };
-const killed = { outcome: 'BRIDGE_KILLED' };
+const click: Call = {
+  client: 'a',
+  tool: 'page_click',
+  tab: 't',
+  action: 't b0',
+  claimed: true,
+  outcome: 'ok',
+  began: 2,
+  ended: 3,
+};
+const refused = (outcome: string) => ({ outcome, claimed: false });
+const read = (tab: string) => ({ action: undefined, claimed: false, read: tab });
 const stop = { from: 1, to: 4 };
 
 test.for([
   ['a click', {}, [], ['t b0'], [], []],
-  ['a click that was cut off', { outcome: 'CONNECTION_LOST' }, [], [], ['t b0'], []],
+  ['a click that was cut off', refused('CONNECTION_LOST'), [], [], ['t b0'], []],
   ["another client's stop", {}, [{ ...stop, client: 'b' }], ['t b0'], [], []],
   ['a replay', {}, [], ['t b0'], ['t b0'], [/^Run 2 times/]],
   ['a click in another tab', {}, [], ['u b0'], [], [/^Nobody asked/, /but not done/]],
-  ['a read of another tab', { action: undefined, read: 'u' }, [], [], [], [/^Read the wrong tab/]],
-  ['a hang', { outcome: 'HUNG' }, [], [], [], [/^Hung/]],
-  ['a hang until the deadline', { outcome: 'TIMEOUT' }, [], [], [], [/^Hung/]],
-  ['a crash', { outcome: 'CRASHED' }, [], [], [], [/^A broker ended/]],
-  ['a read during a stop', { action: undefined, read: 't' }, [stop], [], [], [/^Served while stopped/]],
-  ['a refusal that acted', killed, [stop], ['t b0'], [], [/^Served while stopped/]],
-  ['a refusal that acts afterwards', killed, [stop], [], ['t b0'], [/^Acted late/]],
+  ['a read of another tab', read('u'), [], [], [], [/^Read the wrong tab/]],
+  ['a hang', refused('HUNG'), [], [], [], [/^Hung/]],
+  ['a hang until the deadline', refused('TIMEOUT'), [], [], [], [/^Hung/]],
+  ['a crash', refused('CRASHED'), [], [], [], [/^A broker ended/]],
+  ['a read during a stop', read('t'), [stop], [], [], [/^Served while stopped/]],
+  ['a refusal that acted', refused('BRIDGE_KILLED'), [stop], ['t b0'], [], [/^Served while stopped/]],
+  ['a refusal that acts afterwards', refused('BRIDGE_KILLED'), [stop], [], ['t b0'], [/^Acted late/]],
 ] as const)('the judge on %s', ([, change, stops, seenDuring, seenAfter, verdict]) => {
   const judge = new Judge();
   judge.stops.push(...stops);

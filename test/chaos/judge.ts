@@ -6,6 +6,8 @@ export interface Call {
   tab?: string;
   /** The line that the site logs if the call acts. */
   action?: string;
+  /** Whether the reply said that the action was done. */
+  claimed?: boolean;
   /** The name of the tab whose text came back. */
   read?: string;
   /** `ok` or the code of a refusal; `KILLED` if a fault ended its broker, and `CRASHED` if nothing did; or `HUNG`. */
@@ -84,7 +86,7 @@ export class Judge {
     const fail = (what: string): void => this.fail(`${what}: ${JSON.stringify(call)}`);
     if (HUNG.test(call.outcome)) fail('Hung');
     if (call.outcome === 'CRASHED') fail('A broker ended by itself');
-    if (served && call.action && !acted) fail('Reported as done, but not done');
+    if (call.claimed && !acted) fail('Reported as done, but not done');
     if (call.read !== undefined && call.read !== call.tab) fail('Read the wrong tab');
     if ((served || acted) && this.#wasStopped(call)) fail('Served while stopped');
   }
