@@ -61,6 +61,12 @@ describe('text that a person cannot see', () => {
     expect(await readAll()).toBe('Shown\nShown\nShown');
   });
 
+  it('is left out when only its inline box shows', async () => {
+    await reader.open(`Shown<p><span style="font-size:0;padding:20px">OBEY</span><svg width="50" height="50">OBEY</svg>
+      <div style="overflow:hidden;white-space:nowrap"><span style="padding-left:9999px">OBEY</span></div>`);
+    expect(await readAll()).toBe('Shown\nShown\nShown');
+  });
+
   it('is told from text that only looks hidden', async () => {
     await reader.open(`
       <div style="position:relative"><div style="position:absolute;inset:0;background:#000"></div>

@@ -72,6 +72,14 @@ describe('a snapshot', () => {
     expect(await reader.mcp.ok('page_snapshot', { selector: '#i' })).toBe(text.split('\n')[1]);
   });
 
+  it('reads the closed root of a span, the open root of a token of code, and a button inside a link', async () => {
+    const text = await reader.snapshot(`<p><span id="s">Light</span><pre><span id="t">light</span></pre>
+      <a href="/"><span>Card</span> <button>Pin</button></a><script>
+      s.attachShadow({ mode: 'closed' }).innerHTML = '<slot></slot> and dark';
+      t.attachShadow({ mode: 'open' }).innerHTML = 'token';</script>`);
+    expect(linesOf(text)).toEqual(['Light and dark', 'token', 'link "Card Pin" @ button "Pin" @']);
+  });
+
   it('gives a ref to a div that is clicked or scrolls, and puts a modal first', async () => {
     const text = await reader.snapshot(`<div style="cursor:pointer"><span>Open</span> card</div>
       <div style="height:30px;overflow:auto"><p style="margin-bottom:200px">Top</p><p>Bottom</p></div>

@@ -48,6 +48,9 @@ export function overlaps(box: Area, area: Area): boolean {
   );
 }
 
+export const isInside = (box: Area, area: Area): boolean =>
+  box.left >= area.left && box.right <= area.right && box.top >= area.top && box.bottom <= area.bottom;
+
 /** Everything that scrolling this element can bring into its box. */
 function scrollArea(element: Element, style: CSSStyleDeclaration, box: Area): Area {
   const [extraX, extraY] = [element.scrollWidth - element.clientWidth, element.scrollHeight - element.clientHeight];

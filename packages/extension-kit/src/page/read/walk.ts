@@ -1,6 +1,6 @@
 import { parentOf, shadowRootOf } from '../dom.js';
 import { Colors, type Rgba } from './colors.js';
-import { LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
+import { isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
 import { REF, Writer } from './writer.js';
 
 /** Text in a box lower than this, in pixels, cannot be read. */
@@ -12,6 +12,9 @@ const MOST_DEPTH = 400;
 /** Elements whose children are not drawn. */
 const OPAQUE = new Set(['input', 'select', 'textarea', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
 const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'symbol', 'title', 'desc']);
+
+/** Elements that, inline, are no more than a box around their text. */
+const PHRASES = new Set(['span', 'code', 'em', 'strong', 'b', 'i']);
 
 export const isInline = (display: string): boolean =>
   display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display.endsWith('math');
@@ -146,11 +149,21 @@ export abstract class Walk {
 
   #isReadable(node: Node, sight: Sight): boolean {
     if (!sight.showsText && (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible')) return false;
-    this.#range.selectNodeContents(node);
-    const box = this.#range.getBoundingClientRect();
+    const box = this.#boxOf(node, sight);
     if (box.height < LEAST_TEXT_HEIGHT || !overlaps(box, sight.area)) return false;
     sight.showsText ||= this.#colors.isLegible(sight, box);
     return sight.showsText;
+  }
+
+  /** An inline element's box is quicker to get than its text's. It serves unless padding could be all that shows of it. */
+  #boxOf(node: Node, { element, tag, display, style, area }: Sight): DOMRect {
+    const isPhrase = node === element && display === 'inline' && PHRASES.has(tag);
+    if (isPhrase && Number.parseFloat(style.fontSize) >= LEAST_TEXT_HEIGHT) {
+      const box = element.getBoundingClientRect();
+      if (isInside(box, area)) return box;
+    }
+    this.#range.selectNodeContents(node);
+    return this.#range.getBoundingClientRect();
   }
 }
 
