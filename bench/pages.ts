@@ -93,13 +93,13 @@ export function ordersPage(seed: string, elements: number): { html: string; text
 /** The table of orders with something for every tool, and more of each the larger `size` is. `say` shows what happened. */
 function workshopPage(size: number): string {
   const widgets = `<p id="said">Nothing yet.</p>
-    <button onclick="say('clicked')" onmouseover="say('hovered')">Press</button>
-    <button onclick="say('answered ' + confirm('Sure?'))">Ask</button>
-    <textarea aria-label="Note" oninput="say('filled ' + value.length)" onkeydown="say('pressed ' + event.key)"></textarea>
-    <select aria-label="Item" onchange="say('chose ' + value)">${Array.from({ length: size / 10 }, (_, n) => `<option>Item ${n}`).join('')}</select>
-    <input type="file" aria-label="File" onchange="say('got ' + files[0].size); value = ''">
-    <span role="button" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</span>
-    <span role="button" ondragover="event.preventDefault()" ondrop="event.preventDefault(); say('dropped')">Tray</span>
+    <p><button onclick="say('clicked')" onmouseover="say('hovered')">Press</button></p>
+    <p><button onclick="say('answered ' + confirm('Sure?'))">Ask</button></p>
+    <p><textarea aria-label="Note" oninput="say('filled ' + value.length)" onkeydown="say('pressed ' + event.key)"></textarea></p>
+    <p><select aria-label="Item" onchange="say('chose ' + value)">${Array.from({ length: size / 10 }, (_, n) => `<option>Item ${n}`).join('')}</select></p>
+    <p><input type="file" aria-label="File" onchange="say('got ' + files[0].size); value = ''"></p>
+    <p><span role="button" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</span></p>
+    <p><span role="button" ondragover="event.preventDefault()" ondrop="event.preventDefault(); say('dropped')">Tray</span></p>
     <script>
       const say = (what) => { said.textContent = 'The page saw: ' + what + '.' };
       const repeat = (count, work) => Array.from({ length: count }, (_, n) => work(n));
@@ -113,7 +113,7 @@ function workshopPage(size: number): string {
         say('chattered');
       }
     </script>
-    <button onclick="chatter()">Chatter</button>
+    <p><button onclick="chatter()">Chatter</button></p>
     <script src="/webmcp.js"></script>
     <script>
       repeat(${size / 100}, (n) => document.modelContext.registerTool({ name: 'echo' + n, description: 'Echoes.', execute: (args) => args }));

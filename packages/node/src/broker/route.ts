@@ -54,7 +54,7 @@ export function rememberTabs(tabs: Map<number, Set<string>>, browser: string, ou
   }
 }
 
-export const notConnected = (): GenkanError =>
+const notConnected = (): GenkanError =>
   new GenkanError(
     'NOT_CONNECTED',
     'No browser is connected.',

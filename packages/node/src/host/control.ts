@@ -29,7 +29,7 @@ interface Parts extends Pick<NativeHostOptions, 'health' | 'registration'> {
 export type Control = (op: string, params: unknown, standing: Standing) => Promise<unknown>;
 
 /** Whether a request is served. Before pairing, a browser can only stop things and ask what is wrong. */
-export function isServed(op: ControlOp, { pinned, known }: { pinned: boolean; known: boolean }): boolean {
+function isServed(op: ControlOp, { pinned, known }: { pinned: boolean; known: boolean }): boolean {
   if (op === 'kill_engage' || op === 'doctor_report' || op === 'registration_status') return true;
   return known && (pinned || op === 'enclave_revoke');
 }

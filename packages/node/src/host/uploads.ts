@@ -13,7 +13,7 @@ export interface Uploads {
 }
 
 /** Whether a call can be uploading this path. What a script names is not known until it runs. */
-export function mayUpload({ tool, args }: Pick<CallFrame, 'tool'> & { args?: unknown }, path: string): boolean {
+function mayUpload({ tool, args }: Pick<CallFrame, 'tool'> & { args?: unknown }, path: string): boolean {
   if (tool === 'page_upload') return parseArguments(browserTool(tool), args).path === path;
   if (tool === 'page_batch') return parseArguments(browserTool(tool), args).steps.some((step) => mayUpload(step, path));
   return tool === 'script_run';
