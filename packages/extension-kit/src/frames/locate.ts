@@ -1,4 +1,4 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { staleRef } from '../page/refs.js';
 import { type Frame, topFrame } from './frame.js';
 import type { Page } from './pages.js';
@@ -34,7 +34,7 @@ async function locateSelector(top: Frame, selector: string): Promise<Located> {
     throw new GenkanError('NOT_ACTIONABLE', `Nothing matches ${quoted}.`, 'Use page_find or page_snapshot for a ref.');
   }
   if (count === 1) return { frame: first.frame, ref: first.ref };
-  const lines = found.flatMap((result) => result.lines).slice(0, 10);
+  const lines = found.flatMap((result) => result.lines).slice(0, LIMITS.ambiguousMatches);
   throw new GenkanError(
     'INVALID_ARGUMENT',
     `${count} elements match ${quoted}: ${lines.join(', ')}${count > lines.length ? ', and more' : ''}.`,

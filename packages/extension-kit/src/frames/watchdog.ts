@@ -1,4 +1,4 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { type Cdp, debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
 import type { Tab } from '../tabs/tabs.js';
@@ -28,7 +28,9 @@ function dialogOpen({ kit, tab }: Caller): GenkanError {
     return new GenkanError('DIALOG_OPEN', `A dialog is open in tab ${tab.id}.`, hint);
   }
   const message =
-    kit.levelOf(dialog.origin) && dialog.message.length <= 500 ? `: ${JSON.stringify(dialog.message)}` : '';
+    kit.levelOf(dialog.origin) && dialog.message.length <= LIMITS.dialogRefusalChars
+      ? `: ${JSON.stringify(dialog.message)}`
+      : '';
   const hint = 'Answer it with page_handle_dialog.';
   return new GenkanError('DIALOG_OPEN', `A dialog (${dialog.type}) is open in tab ${tab.id}${message}.`, hint);
 }

@@ -1,4 +1,4 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import { modifierKey } from './modifiers.js';
 
 export type Modifier = 'Alt' | 'Control' | 'Meta' | 'Shift';
@@ -16,8 +16,6 @@ export interface Chord extends Key {
   /** What it types, if anything. */
   text: string;
 }
-
-const MAX_CHORDS = 50;
 
 /** Each named key's legacy code, and its other spellings. */
 const NAMED: Record<string, [keyCode: number, ...aliases: string[]]> = {
@@ -134,7 +132,7 @@ function parseChord(spelling: string, isMac: boolean): Chord {
  * @throws `INVALID_ARGUMENT` for anything that names no key.
  */
 export function parseKeys(keys: string, isMac: boolean): Chord[] {
-  if (keys.length > MAX_CHORDS * 40) throw invalid('That is too many keys.');
+  if (keys.length > LIMITS.keyChords * 40) throw invalid('That is too many keys.');
   const literal = { ' ': 'Space', '\n': 'Enter', '\t': 'Tab' } as const;
   const spelled = Object.hasOwn(literal, keys) ? literal[keys as keyof typeof literal] : keys;
   const spellings = spelled
@@ -142,6 +140,6 @@ export function parseKeys(keys: string, isMac: boolean): Chord[] {
     .replace(/\b(page|arrow)[ _-](?=up|down|left|right)/gi, '$1')
     .replace(/\b([a-z]+) *\+ *(?=\S)/gi, (all, name) => (modifierNamed(name, isMac) ? `${name}+` : all))
     .split(/\s+/);
-  if (spellings.length > MAX_CHORDS) throw invalid(`A call presses at most ${MAX_CHORDS} keys.`);
+  if (spellings.length > LIMITS.keyChords) throw invalid(`A call presses at most ${LIMITS.keyChords} keys.`);
   return spellings.map((spelling) => parseChord(spelling, isMac));
 }

@@ -1,4 +1,4 @@
-import { GenkanError } from '@genkan/core';
+import { GenkanError, LIMITS } from '@genkan/core';
 import type { createActMethods } from './act/index.js';
 import { createCoverMethods } from './covers.js';
 import type { Engine } from './engine.js';
@@ -10,9 +10,6 @@ import { Names } from './read/names.js';
 import { Snapshot } from './read/snapshot.js';
 import type { createRunMethods } from './runs.js';
 import { select } from './selectors.js';
-
-/** How many matches of an ambiguous selector are described. */
-const DESCRIBED_MATCHES = 10;
 
 /** Enough to meet most kinds of node, in about 20 ms. */
 const REHEARSED_NODES = 4000;
@@ -92,7 +89,7 @@ export function createReadMethods(engine: Engine) {
     select({ selector }: { selector: string }): { count: number; ref: string | undefined; lines: string[] } {
       const found = select(selector, engine.secrets);
       const lines = found
-        .slice(0, DESCRIBED_MATCHES)
+        .slice(0, LIMITS.ambiguousMatches)
         .map((element) => `${engine.describe(element)} @${engine.refOf(element)}`);
       return { count: found.length, ref: found[0] && engine.refOf(found[0]), lines };
     },

@@ -1,4 +1,4 @@
-import { maskText } from '@genkan/core';
+import { LIMITS, maskText } from '@genkan/core';
 import { Labels, referenced } from './labels.js';
 
 const SECRET_AUTOCOMPLETE = /(?:current|new)-password|one-time-code|cc-(?:number|csc|exp)/i;
@@ -17,12 +17,6 @@ const SECRET_WORDS = new RegExp(
 const REVEAL_BUTTON = new RegExp(`(?:show|hide|toggle|reveal).{0,12}(?:${PASSWORD_WORDS})|[隐隱]藏密[码碼]`, 'i');
 const TYPED_INPUTS = new Set(['text', 'tel', 'number', 'password']);
 const TYPED_SELECTOR = 'input:not([type=checkbox], [type=radio], [type=hidden])';
-
-/** How many of a document's secrets are remembered, newest first. */
-const REMEMBERED = 200;
-
-/** How many new values are noted in one task. A page of thousands of secret fields has each withheld in place only. */
-const NEW_PER_TASK = 20;
 
 /** Splits `cardNumber` and `card_number` into words. */
 const words = (hint: string): string => hint.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[_\-[\].]/g, ' ');
@@ -86,13 +80,14 @@ export class Secrets {
   keep(value: string): void {
     // A field with one digit of a code is withheld, but its digit says nothing about any other field.
     if (value.length < 4 || this.#values.has(value)) return;
-    if (this.#newInTask === NEW_PER_TASK) return;
+    if (this.#newInTask === LIMITS.secretsPerTask) return;
     if (this.#newInTask++ === 0)
       queueMicrotask(() => {
         this.#newInTask = 0;
       });
     this.#values.add(value);
-    if (this.#values.size > REMEMBERED) this.#values.delete(this.#values.values().next().value as string);
+    if (this.#values.size > LIMITS.secretsPerDocument)
+      this.#values.delete(this.#values.values().next().value as string);
     this.#report(value);
   }
 

@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { parentOf, shadowRootOf } from '../dom.js';
 import { referenced } from '../labels.js';
 import { lineage } from './tree.js';
@@ -6,9 +7,6 @@ import { lineage } from './tree.js';
 const STATE =
   /^(?:disabled|readonly|checked|aria-(?:disabled|expanded|checked|selected|pressed|invalid|current|label|valuenow))$/;
 
-/** Past this many elements, the rest of a page is not searched for hidden parts. */
-const SURVEYED_ELEMENTS = 20_000;
-const WATCHED_FIELDS = 200;
 const UNSURVEYED = new Set(['script', 'style', 'template', 'link', 'meta', 'option', 'optgroup', 'br', 'path']);
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 
@@ -172,10 +170,10 @@ export class Changes {
       }
       if (this.#hidden.size > 0) this.#hidden.delete(element);
       const isField = tag === 'input' || tag === 'textarea' || tag === 'select';
-      if (isField && this.#values.size < WATCHED_FIELDS && !this.#values.has(element)) {
+      if (isField && this.#values.size < LIMITS.watchedFields && !this.#values.has(element)) {
         this.#values.set(element, heldBy(element));
       }
-      if (queue.length > SURVEYED_ELEMENTS || tag === 'svg') continue;
+      if (queue.length > LIMITS.surveyedElements || tag === 'svg') continue;
       const shadow = shadowRootOf(element, tag);
       if (shadow) {
         this.#observer.observe(shadow, EVERYTHING);

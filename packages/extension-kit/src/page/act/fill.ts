@@ -8,9 +8,6 @@ const FIELD =
   'textarea,select,input:not([type=hidden],[type=file],[type=button],[type=submit],[type=reset],[type=image])';
 const EDITOR = '[contenteditable]:not([contenteditable=false])';
 
-/** Chrome types line by line, in time that grows with the square of their number. */
-export const MAX_TYPED_LINES = 200;
-
 export const isToggle = (element: Element): element is HTMLInputElement =>
   element.matches('input:is([type=checkbox],[type=radio])');
 

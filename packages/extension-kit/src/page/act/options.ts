@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { deepQuery, squeeze } from '../dom.js';
 import type { Engine } from '../engine.js';
 import { Names } from '../read/names.js';
@@ -5,8 +6,6 @@ import { announceValue } from './editing.js';
 import { moveFocus } from './focus.js';
 import { invalidValue, notActionable, quote } from './refusals.js';
 import { findIn, isRendered } from './tree.js';
-
-const LISTED_OPTIONS = 25;
 
 interface Choice<E> {
   element: E;
@@ -26,10 +25,12 @@ function choose<E>(choices: Choice<E>[], wanted: string): E {
   if (found) return found.element;
   const near = choices.filter(({ label }) => folded && fold(label)?.includes(folded));
   const listed = (near.length > 0 ? near : choices).map(({ label }) => quote(label));
-  const more = listed.length > LISTED_OPTIONS ? ` and ${listed.length - LISTED_OPTIONS} more` : '';
+  const more = listed.length > LIMITS.suggestedOptions ? ` and ${listed.length - LIMITS.suggestedOptions} more` : '';
   throw invalidValue(
     `There is no option ${quote(wanted)}.`,
-    listed.length > 0 ? `Choose from ${listed.slice(0, LISTED_OPTIONS).join(', ')}${more}.` : 'The list shows none.',
+    listed.length > 0
+      ? `Choose from ${listed.slice(0, LIMITS.suggestedOptions).join(', ')}${more}.`
+      : 'The list shows none.',
   );
 }
 

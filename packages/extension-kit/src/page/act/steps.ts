@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { editCommand } from '../../input/commands.js';
 import type { Click, Gesture } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
@@ -5,16 +6,7 @@ import type { Action } from './actions.js';
 import type { Aim } from './aim.js';
 import { editorAround, isTextField, moveCaretToEnd } from './editing.js';
 import { addressOf, type Examined } from './examine.js';
-import {
-  commitTyping,
-  contentOf,
-  isToggle,
-  MAX_TYPED_LINES,
-  selectAll,
-  setValue,
-  takeFocus,
-  verifyFill,
-} from './fill.js';
+import { commitTyping, contentOf, isToggle, selectAll, setValue, takeFocus, verifyFill } from './fill.js';
 import { moveFocus, nextTabStop } from './focus.js';
 import { nativeOptions, selectNative } from './options.js';
 import { NEEDS_CDP, notActionable } from './refusals.js';
@@ -85,7 +77,7 @@ async function fillStep(context: StepContext, given: string): Promise<Step> {
   const verify = (): string => verifyFill(engine, field, value, before);
   if (finding.secret) engine.keepSecret(value);
   takeFocus(engine, field);
-  if (native && (!isTextField(field) || value.split('\n', MAX_TYPED_LINES + 1).length > MAX_TYPED_LINES)) {
+  if (native && (!isTextField(field) || value.split('\n', LIMITS.typedLines + 1).length > LIMITS.typedLines)) {
     setValue(native, value);
     return { verify };
   }

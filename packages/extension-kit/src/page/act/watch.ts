@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import type { ProbeCommand, ProbeSignal } from '../../input/probe.js';
 import type { Engine } from '../engine.js';
 import type { Clock, Outcome } from './actions.js';
@@ -12,8 +13,6 @@ import { isWithin, nextTask } from './tree.js';
 
 /** A page that changes in every task is not waited for beyond this many. */
 const MOST_TASKS = 12;
-const STATES_SHOWN = 8;
-const MESSAGE_CHARS = 5000;
 /** A watch that the worker has left, as it must at a dialog, ends itself after two of these. */
 const ABANDONED_MS = 5000;
 
@@ -156,7 +155,7 @@ export class Watch {
     const sideEffects = values.filter((field) => !this.covered.has(field));
     const controls = [...new Set([...this.shown, ...states, ...sideEffects])]
       .filter((at) => at.isConnected)
-      .slice(0, STATES_SHOWN);
+      .slice(0, LIMITS.changedStates);
     // What was typed into an editor is not read back to the one who typed it.
     const editor = [...this.covered].find((element) => (element as HTMLElement).isContentEditable);
     const news = editor ? content.filter((node) => !isWithin(node, editor)) : content;
@@ -202,7 +201,7 @@ export class Watch {
 
   #noteDialog(kind: string, message: string): void {
     if (kind !== 'alert' && kind !== 'confirm' && kind !== 'prompt') return;
-    const dialog = `${kind} ${message.length > MESSAGE_CHARS ? '(too long to show)' : JSON.stringify(message)}`;
+    const dialog = `${kind} ${message.length > LIMITS.dialogChars ? '(too long to show)' : JSON.stringify(message)}`;
     if (!document.hidden) {
       // The page is about to stop, and with it every answer on the port.
       void chrome.runtime.sendMessage({ dialog }).catch(() => {});
@@ -216,7 +215,7 @@ export class Watch {
 
   /** Chrome shows why it did not send a form in a bubble that is no part of the page. */
   #noteInvalid(field: HTMLInputElement): void {
-    if (this.#notes.size >= STATES_SHOWN) return;
+    if (this.#notes.size >= LIMITS.changedStates) return;
     const { describe, refOf, isSecretField } = this.#engine;
     const reason = isSecretField(field) ? '' : `: ${JSON.stringify(field.validationMessage)}`;
     this.#notes.add(`${describe(field)} @${refOf(field)} invalid${reason}`);

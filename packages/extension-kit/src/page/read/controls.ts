@@ -1,13 +1,8 @@
-import { MASK } from '@genkan/core';
+import { LIMITS, MASK } from '@genkan/core';
 import { squeeze } from '../dom.js';
 import { CONTROL_ROLES, isEditor, roleOf } from '../roles.js';
 import type { Names } from './names.js';
 import { quote } from './writer.js';
-
-/** The options that a closed select lists. A snapshot of the select alone lists them all. */
-export const LISTED_OPTIONS = 20;
-
-const DESCRIBED_CHARS = 100;
 
 /** Input types that take a value in a format of their own. */
 const FORMATTED = new Set(['date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);
@@ -47,7 +42,12 @@ function selectState(select: HTMLSelectElement, listed: number): string {
 }
 
 /** A native control's value or checkedness, with a space before it. */
-export function nativeState(element: Element, tag: string, names: Names, listed = LISTED_OPTIONS): string {
+export function nativeState(
+  element: Element,
+  tag: string,
+  names: Names,
+  listed: number = LIMITS.listedOptions,
+): string {
   if (tag === 'input') return inputState(element as HTMLInputElement, names);
   if (tag === 'textarea') return valueState((element as HTMLTextAreaElement).value);
   if (tag === 'select') return selectState(element as HTMLSelectElement, listed);
@@ -82,7 +82,8 @@ export function shortLabelOf(element: Element, names: Names): string {
   const full = names.of(element, role) || (isField ? '' : squeeze(renderedText(element)));
   const name = names.secrets.mask(full);
   // Cutting at a space leaves no piece of a secret that only the worker knows.
-  const short = name.length > DESCRIBED_CHARS ? `${name.slice(0, DESCRIBED_CHARS).replace(/ \S*$/, '')}…` : name;
+  const short =
+    name.length > LIMITS.targetNameChars ? `${name.slice(0, LIMITS.targetNameChars).replace(/ \S*$/, '')}…` : name;
   return `${role || 'element'} ${quote(short)}`;
 }
 

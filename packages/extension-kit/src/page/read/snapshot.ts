@@ -1,6 +1,7 @@
+import { LIMITS } from '@genkan/core';
 import { squeeze } from '../dom.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from '../roles.js';
-import { declaredState, LISTED_OPTIONS, nativeState, valueState } from './controls.js';
+import { declaredState, nativeState, valueState } from './controls.js';
 import type { Names } from './names.js';
 import { LEAST_OPACITY, type Sight } from './sight.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
@@ -134,7 +135,7 @@ export class Snapshot extends Walk {
     const given = preciseName ?? names.given(element);
     const content = !given && NAMED_BY_CONTENT.has(role) ? names.content(element, sight.style) : '';
     const name = given || content || names.fallback(element);
-    const listed = element === this.#options.target ? Number.POSITIVE_INFINITY : LISTED_OPTIONS;
+    const listed = element === this.#options.target ? Number.POSITIVE_INFINITY : LIMITS.listedOptions;
     // What is typed in a field that nobody sees is text that nobody sees.
     const native = isSeen || role !== 'textbox' ? nativeState(element, tag, names, listed) : '';
     const head = `${role} ${quote(name)} ${REF}${native}`;

@@ -1,3 +1,4 @@
+import { LIMITS } from '@genkan/core';
 import { parentOf, shadowRootOf } from '../dom.js';
 import { Colors, type Rgba } from './colors.js';
 import { isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
@@ -5,9 +6,6 @@ import { REF, Writer } from './writer.js';
 
 /** Text in a box lower than this, in pixels, cannot be read. */
 const LEAST_TEXT_HEIGHT = 4;
-
-/** What is nested deeper is written after the rest, so that no page can overflow the stack. */
-const MOST_DEPTH = 400;
 
 /** Elements whose children are not drawn. */
 const OPAQUE = new Set(['input', 'select', 'textarea', 'img', 'video', 'audio', 'canvas', 'progress', 'meter']);
@@ -105,7 +103,7 @@ export abstract class Walk {
     const type = node.nodeType;
     if (type === Node.TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
     if (type !== Node.ELEMENT_NODE) return;
-    if (this.#depth === MOST_DEPTH) {
+    if (this.#depth === LIMITS.walkDepth) {
       this.#postponed.push([node, parent]);
       return;
     }

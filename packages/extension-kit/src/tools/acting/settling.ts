@@ -1,4 +1,4 @@
-import { maskText } from '@genkan/core';
+import { LIMITS, maskText } from '@genkan/core';
 import { type Frame, PageGone } from '../../frames/index.js';
 import type { ToolContext } from '../../gate/tool.js';
 import type { Outcome } from '../../page/act/actions.js';
@@ -6,14 +6,11 @@ import { tabEventsService } from '../../tabs/events.js';
 import { type TabWatch, watchTab } from '../../tabs/watch.js';
 import { partOf } from '../reading/budget.js';
 
-/** What an action started is waited for this long at most. A long poll looks like any other request until then. */
-const SETTLE_MS = 1000;
 const TICK_MS = 15;
 /** Chrome reports what the page has begun within a few milliseconds, unless it never got that far. */
 const REPORT_MS = 1000;
 /** A request that began later than this after the action is taken for the page's own business. */
 const CAUSED_MS = 50;
-const CHANGE_TOKENS = 300;
 
 type Context = Pick<ToolContext, 'kit' | 'tab' | 'signal'>;
 
@@ -69,7 +66,7 @@ export class Settling {
         () => {},
       );
       const wasTrusted = await acted;
-      deadline = performance.now() + SETTLE_MS;
+      deadline = performance.now() + LIMITS.settleMs;
       if (wasTrusted && !isAnswered) tick();
       let outcome = await asked;
       // The probe misses scripts that load on demand, and a `fetch` that the page took hold of earlier.
@@ -115,7 +112,7 @@ export class Settling {
     if (isAborted || (!wasReported && expects === 'download')) {
       lines.push('No page or download came of it. Chrome may be asking the person whether to allow more downloads.');
     }
-    const { part, next } = partOf(maskText(outcome?.lines.join('\n') ?? '', kit.secrets()), 0, CHANGE_TOKENS);
+    const { part, next } = partOf(maskText(outcome?.lines.join('\n') ?? '', kit.secrets()), 0, LIMITS.changeTokens);
     if (part) lines.push(part);
     if (next !== undefined) lines.push('More changed; take a snapshot.');
     return lines.join('\n');

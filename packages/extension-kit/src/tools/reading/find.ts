@@ -1,21 +1,19 @@
-import { browserTool } from '@genkan/core';
+import { browserTool, LIMITS } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { maskedSnapshot } from './document.js';
 import { READING_NEEDS } from './needs.js';
 import { type Match, search } from './search.js';
 
-const LISTED_MATCHES = 25;
-
 function listed(matches: Match[]): string {
   const lines: string[] = [];
   let lastHeading: string | undefined;
-  for (const { line, heading, next } of matches.slice(0, LISTED_MATCHES)) {
+  for (const { line, heading, next } of matches.slice(0, LIMITS.listedMatches)) {
     if (heading && heading !== lastHeading && heading !== line) lines.push(heading);
     lastHeading = heading;
     if (lines.at(-1) !== line || line.search(/" @\d/) < 0) lines.push(line);
     if (next) lines.push(next);
   }
-  const rest = matches.length - LISTED_MATCHES;
+  const rest = matches.length - LIMITS.listedMatches;
   if (rest > 0) lines.push(`[cut: ${rest} more lines match; give a longer text or a role]`);
   return lines.join('\n');
 }

@@ -3,10 +3,6 @@ import { type Page, topFrame } from '../../frames/index.js';
 import type { Kit } from '../../kit.js';
 import { partOf } from './budget.js';
 
-/** The characters of cut texts that are kept for their cursors. The newest text is kept whatever its size. */
-const KEPT_CHARS = 16_000_000;
-const KEPT_TEXTS = 32;
-
 /** What the closing line of a cut reply costs. */
 const NOTE_TOKENS = 20;
 
@@ -32,7 +28,7 @@ function keep(kept: Map<string, Kept>, id: string, entry: Kept): void {
   kept.delete(id);
   let chars = [...kept.values()].reduce((sum, { text }) => sum + text.length, entry.text.length);
   for (const [oldId, { text }] of kept) {
-    if (chars <= KEPT_CHARS && kept.size < KEPT_TEXTS) break;
+    if (chars <= LIMITS.cursorChars && kept.size < LIMITS.cursorTexts) break;
     chars -= text.length;
     kept.delete(oldId);
   }

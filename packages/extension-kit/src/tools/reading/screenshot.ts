@@ -1,4 +1,4 @@
-import { browserTool, GenkanError } from '@genkan/core';
+import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { type Cdp, debuggerService } from '../../debugger/debugger.js';
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
@@ -8,10 +8,6 @@ import type { Box } from '../../page/protocol.js';
 import { coversOf, intersect, placed } from './covers.js';
 import { READING_NEEDS } from './needs.js';
 
-/** Model APIs refuse or shrink anything larger. */
-const MAX_SIDE = 2000;
-/** A longer page is cut, in CSS pixels, because it could not be read once shrunk. */
-const MAX_PAGE_SIDE = 4000;
 const QUALITY = 80;
 /** Covers reach this far past their box, for glyphs that overhang it. */
 const BLEED = 2;
@@ -78,9 +74,13 @@ async function shoot(cdp: Cdp, top: Frame, { fullPage, ...target }: Subject): Pr
   const before = await coversOf(top);
   const { viewport, pixelRatio } = before.survey;
   const wanted = regionOf(before.survey, box, fullPage);
-  const region = intersect(wanted, { ...wanted, width: MAX_PAGE_SIDE, height: MAX_PAGE_SIDE });
+  const region = intersect(wanted, {
+    ...wanted,
+    width: LIMITS.screenshotPagePixels,
+    height: LIMITS.screenshotPagePixels,
+  });
   if (!region) throw new GenkanError('NOT_ACTIONABLE', 'The target is not drawn.', 'Choose one that is visible.');
-  const scale = Math.min(1, MAX_SIDE / Math.max(region.width, region.height));
+  const scale = Math.min(1, LIMITS.screenshotPixels / Math.max(region.width, region.height));
   const inView = intersect(region, viewport);
   const isAsShown = wanted === viewport && scale === 1 && pixelRatio === 1 && before.covers.length === 0;
   const { data } = await cdp.send<{ data: string }>('Page.captureScreenshot', {
@@ -100,7 +100,7 @@ async function shoot(cdp: Cdp, top: Frame, { fullPage, ...target }: Subject): Pr
   const notes = [
     covers.length > 0 && 'Grey boxes cover secrets and unapproved frames.',
     scale < 1 && `Shrunk to ${Math.round(scale * 100)}%.`,
-    !isSame([region], [wanted]) && `Cut at ${MAX_PAGE_SIDE} px: scroll, or give a target, for the rest.`,
+    !isSame([region], [wanted]) && `Cut at ${LIMITS.screenshotPagePixels} px: scroll, or give a target, for the rest.`,
   ];
   return { data, region, covers, note: notes.filter(Boolean).join(' ') || undefined };
 }

@@ -1,3 +1,5 @@
+import { LIMITS } from '@genkan/core';
+
 const STRING = '"(?:[^"\\\\\\n]|\\\\.)*"';
 const STRINGS = new RegExp(STRING, 'g');
 
@@ -11,9 +13,6 @@ const ITEM = new RegExp(
 
 /** A line that Genkan wrote around the page's content. */
 const FRAMING = /^\[(?!masked\])[a-z/].*\]$/;
-
-/** How much of a long line is shown on each side of a match. */
-const CONTEXT_CHARS = 200;
 
 /** What models call a role, and the roles that they mean. */
 const ROLE_ALIASES = new Map([
@@ -45,11 +44,14 @@ export function spoken(line: string): string {
 }
 
 function excerpt(line: string, at: number): string {
-  if (line.length <= CONTEXT_CHARS * 3) return line;
-  let [from, to] = [Math.max(0, at - CONTEXT_CHARS), Math.min(line.length, at + CONTEXT_CHARS * 2)];
+  if (line.length <= LIMITS.matchContextChars * 3) return line;
+  let [from, to] = [
+    Math.max(0, at - LIMITS.matchContextChars),
+    Math.min(line.length, at + LIMITS.matchContextChars * 2),
+  ];
   for (const { index, 0: item } of line.matchAll(ITEM)) {
     if (index >= to) break;
-    if (item.length > CONTEXT_CHARS * 5) continue;
+    if (item.length > LIMITS.matchContextChars * 5) continue;
     if (index < from && from < index + item.length) from = index;
     to = Math.max(to, index + item.length);
   }

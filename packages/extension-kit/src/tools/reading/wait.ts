@@ -1,4 +1,4 @@
-import { browserTool, GenkanError } from '@genkan/core';
+import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { debuggerService, ifRefused } from '../../debugger/debugger.js';
 import { descendantsOf, type Frame, pagesService, topFrame } from '../../frames/index.js';
 import { unlessGone } from '../../frames/tree.js';
@@ -10,8 +10,6 @@ import { type TabWatch, WATCH_SERVICES, watchTab } from '../../tabs/watch.js';
 import { maskedSnapshot } from './document.js';
 import { READING_NEEDS } from './needs.js';
 import { search, shows } from './search.js';
-
-const DEFAULT_WAIT_MS = 10_000;
 
 /** A style, a frame or a shadow root can change with no mutation of the top document, so it is also looked at this often. */
 const LOOK_AGAIN_MS = 200;
@@ -104,7 +102,7 @@ async function hasJustArrived(top: Frame): Promise<boolean> {
 
 export const pageWaitFor = implement(
   browserTool('page_wait_for'),
-  async ({ kit, tab, page, signal, input: { nav, timeoutMs = DEFAULT_WAIT_MS, ...condition } }) => {
+  async ({ kit, tab, page, signal, input: { nav, timeoutMs = LIMITS.waitMs, ...condition } }) => {
     const endsAt = performance.now() + timeoutMs;
     const timedOut = (what: string): GenkanError =>
       new GenkanError(
