@@ -146,7 +146,11 @@ test('a tab that the memory saver discards is listed as it is, stays owned, and 
   expect(await chromeTab(box, tabId)).toMatchObject({ discarded: false, active: false });
 });
 
-test.each(['remove', 'discard'])('a click is not reported as done if tabs.%s comes in its way', async (method) => {
+test.each([
+  ['closed', (id: number) => box.evaluate((id) => chrome.tabs.remove(id), id)],
+  ['discarded', (id: number) => box.evaluate((id) => chrome.tabs.discard(id), id)],
+  ['crashed', (id: number) => box.evaluate((tabId) => void chrome.debugger.sendCommand({ tabId }, 'Page.crash'), id)],
+])('a click neither hangs nor is reported as done if its tab is %s meanwhile', async (_, strike) => {
   // The press holds the page up for good, so no click follows it.
   site.routes['/stuck'] =
     `<button onpointerdown="with (new XMLHttpRequest()) open('GET', '/never', false), send()">Pay</button>`;
@@ -156,8 +160,9 @@ test.each(['remove', 'discard'])('a click is not reported as done if tabs.%s com
   const tabId = await open('/stuck');
   const reply = agent.call('page_click', { selector: 'button' });
   await pressed;
-  await box.evaluate(`chrome.tabs.${method}(${tabId})`);
-  expect((await reply).text).toMatch(/^The input was sent, but|may have acted already/);
+  await strike(tabId);
+  expect((await reply).text).toMatch(/^The input was sent, but|^(STALE_REF|EXECUTION_FAILED).*may have acted already/);
+  await expect.poll(() => isDebugged(box, tabId)).toBe(false);
 });
 
 test.each([

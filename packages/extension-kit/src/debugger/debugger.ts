@@ -149,6 +149,8 @@ export function debuggerService(kit: Kit): Debugger {
         throw new AttachRefusal(error);
       }),
     ).then(async () => {
+      // Chrome then also reports a crash that came before the attachment. The next command meets any failure again.
+      chrome.debugger.sendCommand({ tabId }, 'Inspector.enable').catch(() => {});
       // The debugger ignores host permissions, and the tab may have moved since it was gated.
       attachment.origin = webOrigin((await chrome.tabs.get(tabId)).url);
       if (!kit.levelOf(attachment.origin)) throw notApproved(attachment.origin);
@@ -177,6 +179,9 @@ export function debuggerService(kit: Kit): Debugger {
     } else if (method === 'Page.javascriptDialogClosed') {
       attachment.dialog = undefined;
       letGoWhenIdle(attachment);
+    } else if (method === 'Inspector.targetCrashed' && sessionId === undefined) {
+      // Commands to a crashed page stay unanswered until the debugger is let go.
+      void letGo((other) => other === attachment);
     }
     events.emit(tabId, { method, params, sessionId });
   });
