@@ -1,7 +1,7 @@
 import { LIMITS } from '@genkan/core';
 import { parentOf, shadowRootOf } from '../dom.js';
 import { Colors, type Rgba } from './colors.js';
-import { isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
+import { type Area, isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
 import { REF, Writer } from './writer.js';
 
 /** Text in a box lower than this, in pixels, cannot be read. */
@@ -13,6 +13,9 @@ const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 
 
 /** Elements that, inline, are no more than a box around their text. */
 const PHRASES = new Set(['span', 'code', 'em', 'strong', 'b', 'i']);
+
+/** Anything but ASCII's punctuation and spaces. */
+const WORD = /[^\s!-/:-@[-`{-~]/;
 
 export const isInline = (display: string): boolean =>
   display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display.endsWith('math');
@@ -29,6 +32,8 @@ export abstract class Walk {
   readonly #ancestors = new Map<Element, Sight | undefined>();
   readonly #postponed: [Node, Sight | undefined][] = [];
   #depth = 0;
+  /** If the last text of this block was code that can be read, the area that it is seen in. */
+  #shownCode: Area | undefined;
   /** How many more nodes are looked at. */
   nodesLeft = Number.POSITIVE_INFINITY;
 
@@ -122,6 +127,7 @@ export abstract class Walk {
     const isWord =
       !this.out.inCode && sight.display.startsWith('inline-') && (sight.element.firstChild?.nodeValue?.length ?? 0) > 1;
     if (isWord) this.#add(' ');
+    if (sight.display !== 'inline') this.#shownCode = undefined;
     this.#depth++;
     this.element(sight);
     this.#depth--;
@@ -134,7 +140,7 @@ export abstract class Walk {
   }
 
   #text(node: Node, data: string, sight: Sight): void {
-    if (/\S/.test(data) && !this.#isReadable(node, sight)) return;
+    if (/\S/.test(data) && !this.#isReadable(node, data, sight)) return;
     if (this.captured === undefined && this.#keepsLines(data, sight)) this.out.preformatted(data);
     else this.#add(data);
   }
@@ -145,11 +151,15 @@ export abstract class Walk {
     return sight.keepsLines;
   }
 
-  #isReadable(node: Node, sight: Sight): boolean {
+  #isReadable(node: Node, data: string, sight: Sight): boolean {
     if (!sight.showsText && (sight.opacity <= LEAST_OPACITY || sight.style.visibility !== 'visible')) return false;
+    // Half the tokens of highlighted code are punctuation, which can carry no message. It goes with the word before it.
+    if (sight.isCode && sight.area === this.#shownCode && !WORD.test(data)) return true;
+    this.#shownCode = undefined;
     const box = this.#boxOf(node, sight);
     if (box.height < LEAST_TEXT_HEIGHT || !overlaps(box, sight.area)) return false;
     sight.showsText ||= this.#colors.isLegible(sight, box);
+    if (sight.showsText && sight.isCode) this.#shownCode = sight.area;
     return sight.showsText;
   }
 
