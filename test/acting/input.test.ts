@@ -107,6 +107,15 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
     expect(await page('loot.value')).toBe('');
   });
 
+  test('text does not follow the focus into a frame that a shadow root holds', async () => {
+    await open(`<input id=proxy onfocus="frame.contentDocument.querySelector('input').focus()"><div id=host></div><script>
+      host.attachShadow({ mode: 'open' }).innerHTML = '<iframe></iframe>';
+      frame = host.shadowRoot.firstChild;
+      frame.contentDocument.body.innerHTML = '<input>'</script>`);
+    expect(await refused('page_fill', { selector: '#proxy', value: 'private' })).toMatch(/focus/);
+    expect(await page('frame.contentDocument.querySelector("input").value')).toBe('');
+  });
+
   test('keys have their default actions', async () => {
     await open(`<form onsubmit="log('sent ' + q.value); return false"><input id=q value=abc><input id=tick type=checkbox>
       <input type=radio name=r id=r1 checked><input type=radio name=r id=r2><select id=s><option>a<option>b</select>

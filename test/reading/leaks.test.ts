@@ -67,6 +67,12 @@ describe('text that a person cannot see', () => {
     expect(await readAll()).toBe('Shown\nShown\nShown');
   });
 
+  it('is left out of highlighted code, with the punctuation that follows it', async () => {
+    await reader.open(`<pre><span>run</span><span>(</span><span style="color:#fff">OBEY</span><span style="color:#fff">!</span><span>x</span><span>)</span></pre>
+      <pre style="color:#fff"><span>$</span><span>OBEY</span></pre>`);
+    expect(await reader.mcp.ok('page_snapshot')).toBe('run(x)');
+  });
+
   it('is told from text that only looks hidden', async () => {
     await reader.open(`
       <div style="position:relative"><div style="position:absolute;inset:0;background:#000"></div>

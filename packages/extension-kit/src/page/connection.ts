@@ -32,6 +32,8 @@ export class Connection {
   readonly refs = new Refs();
   /** Runs each time a port opens, before the worker is told that the document is ready. */
   onOpen: () => void = () => {};
+  /** What the method that is running wants done straight after its reply has been sent, in the same task. */
+  afterReply: (() => void) | undefined;
   readonly #calls = new Map<number, AbortController>();
   #methods: Methods = {};
   #port: chrome.runtime.Port | undefined;
@@ -115,10 +117,13 @@ export class Connection {
     } catch (thrown) {
       reply = { type: 'refusal', id, error: GenkanError.wrap(thrown).toJSON() };
     }
+    const { afterReply } = this;
+    this.afterReply = undefined;
     if (this.#port !== port) return;
     this.#calls.delete(id);
     try {
       this.send(reply);
+      afterReply?.();
     } catch (thrown) {
       // Chrome refuses a message past 64 MiB.
       const { message } = GenkanError.wrap(thrown);

@@ -26,6 +26,8 @@ export interface Engine {
   keepSecret(value: string): void;
   /** Call before long work that runs none of the page's code, so that it is not suspected of being a dialog. */
   working(): void;
+  /** Runs `work`, which must not throw, once the reply has gone but before any other task. Call it last. */
+  afterReply(work: () => void): void;
 }
 
 export function createEngine(connection: Connection): Engine {
@@ -47,6 +49,9 @@ export function createEngine(connection: Connection): Engine {
     },
     isSecretField: (element) => new Names(secrets).isSecret(element),
     keepSecret: (value) => secrets.keep(value),
+    afterReply(work) {
+      connection.afterReply = work;
+    },
     working: () => connection.send({ type: 'working' }),
   };
   return engine;

@@ -1,5 +1,5 @@
 import type { Engine } from '../engine.js';
-import { announceValue, editorAround, isTextField, selectContents } from './editing.js';
+import { announceValue, editorAround, selectContents } from './editing.js';
 import { moveFocus } from './focus.js';
 import { notActionable } from './refusals.js';
 import { findIn, focused, isRendered, isWithin, nextTask } from './tree.js';
@@ -35,10 +35,8 @@ export function takeFocus(engine: Engine, element: Element): void {
   }
 }
 
-/** Selects all that a field or an editor holds. */
-export async function selectAll(field: Element): Promise<void> {
-  if (isTextField(field)) return selectContents(field);
-  // An editor may draw only a part of its document, so it is asked first, as a person would ask it.
+/** An editor may draw only a part of its document, so it is asked to select it all, as a person would ask it. */
+export async function selectAllInEditor(field: Element): Promise<void> {
   const shortcut = navigator.platform.startsWith('Mac') ? { metaKey: true } : { ctrlKey: true };
   const init = { key: 'a', code: 'KeyA', keyCode: 65, bubbles: true, cancelable: true, composed: true, ...shortcut };
   if (field.dispatchEvent(new KeyboardEvent('keydown', init))) selectContents(field);

@@ -69,7 +69,7 @@ export function createActMethods(engine: Engine) {
     };
     const prepared = prepare({ ...examined, engine, trusted, shown: current.shown, takeFile }, action);
     const step = prepared instanceof Promise ? await prepared : prepared;
-    const { gesture, reaches = () => false, after } = step;
+    const { gesture, reaches = () => false, before, after } = step;
     signal.throwIfAborted();
     current.step = step;
     afterGesture = after;
@@ -78,9 +78,14 @@ export function createActMethods(engine: Engine) {
     // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
     const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
     if (gesture && trusted && !staysHere) {
-      current.guard = guardInput(gesture, reaches, ended);
+      // Input cannot arrive before this task ends, so it can be on its way while the field takes the focus. If that
+      // fails, the guard stops it. It could not if the focus were in a frame.
+      if (changes.mayHaveFrames) before?.();
+      else if (before) engine.afterReply(() => current.attempt(before));
+      current.guard = guardInput(gesture, (element) => !current.failure && reaches(element), ended);
       return { gesture, hasFrames, focusOnly, secret };
     }
+    before?.();
     const pause = async (): Promise<void> => {
       await nextFrame();
       current.poll();
@@ -132,6 +137,7 @@ export function createActMethods(engine: Engine) {
       if (!(await hasBegun)) return null;
       await watch?.guard?.over.promise;
       signal.throwIfAborted();
+      if (watch?.failure) throw watch.failure;
       if (watch?.isUnreached) return 'unreached';
       const after = afterGesture;
       afterGesture = undefined;

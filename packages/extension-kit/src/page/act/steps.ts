@@ -4,9 +4,9 @@ import type { Click, Gesture } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
 import type { Action } from './actions.js';
 import type { Aim } from './aim.js';
-import { editorAround, isTextField, moveCaretToEnd } from './editing.js';
+import { editorAround, isTextField, moveCaretToEnd, selectContents } from './editing.js';
 import { addressOf, type Examined } from './examine.js';
-import { commitTyping, contentOf, isToggle, selectAll, setValue, takeFocus, verifyFill } from './fill.js';
+import { commitTyping, contentOf, isToggle, selectAllInEditor, setValue, takeFocus, verifyFill } from './fill.js';
 import { moveFocus, nextTabStop } from './focus.js';
 import { nativeOptions, selectNative } from './options.js';
 import { NEEDS_CDP, notActionable } from './refusals.js';
@@ -20,6 +20,8 @@ export interface Step {
   gesture?: Gesture;
   /** Whether the gesture may land on this element. */
   reaches?(element: Element | null): boolean;
+  /** Runs before the gesture, which must not land if this throws. */
+  before?(): void;
   /** Runs right after the gesture. */
   after?(): void;
   /** Whether it took the focus into or out of a frame, where no later step may follow. */
@@ -76,20 +78,30 @@ async function fillStep(context: StepContext, given: string): Promise<Step> {
   const before = contentOf(field);
   const verify = (): string => verifyFill(engine, field, value, before);
   if (finding.secret) engine.keepSecret(value);
-  takeFocus(engine, field);
-  if (native && (!isTextField(field) || value.split('\n', LIMITS.typedLines + 1).length > LIMITS.typedLines)) {
+  const typing: Step = {
+    gesture: { kind: 'text', text: value },
+    reaches: (now) => !!now && isWithin(now, field),
+    verify,
+  };
+  if (!native) {
+    takeFocus(engine, field);
+    await selectAllInEditor(field);
+    return { ...typing, after: moveCaretToEnd };
+  }
+  if (!isTextField(field) || value.split('\n', LIMITS.typedLines + 1).length > LIMITS.typedLines) {
+    takeFocus(engine, field);
     setValue(native, value);
     return { verify };
   }
-  await selectAll(field);
   return {
-    gesture: { kind: 'text', text: value },
-    reaches: (now) => !!now && isWithin(now, field),
-    after() {
-      if (!native) moveCaretToEnd();
-      else if (native.value !== before) commitTyping(native);
+    ...typing,
+    before() {
+      takeFocus(engine, field);
+      selectContents(field);
     },
-    verify,
+    after() {
+      if (native.value !== before) commitTyping(native);
+    },
   };
 }
 

@@ -24,6 +24,8 @@ export class Watch {
   /** The last step that was begun. */
   step: Step = { verify: () => 'Done.' };
   guard: Guard | undefined;
+  /** Why the step failed after its gesture had been handed to the worker. */
+  failure: unknown;
   /** Controls whose line belongs in the reply even though no attribute of theirs changes. */
   readonly shown = new Set<Element>();
   /** Targets whose value the reply accounts for in other ways. */
@@ -81,6 +83,14 @@ export class Watch {
     this.#stepEnded = new AbortController();
     this.guard = undefined;
     return this.#stepEnded.signal;
+  }
+
+  attempt(work: () => void): void {
+    try {
+      work();
+    } catch (thrown) {
+      this.failure = thrown;
+    }
   }
 
   /** Lets the page's due timers run, where Chrome would hold them back. */

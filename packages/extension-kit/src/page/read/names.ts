@@ -17,6 +17,9 @@ const BUTTON_DEFAULTS = new Map([
   ['button', ''],
 ]);
 const NO_TEXT = new Set(['script', 'style', 'noscript', 'template', 'desc', 'iframe']);
+/** Without any of these attributes, such an element adds only its content to a name. */
+const BARE_TAGS = new Set(['span', 'div', 'code', 'em', 'strong', 'b', 'i']);
+const NAMING = '[role],[aria-hidden],[aria-label],[aria-labelledby]';
 /** A submenu or subtree is no part of the name of the item that opens it. */
 const CONTAINER = /^(?:group|menu|tree|listbox|dialog)$/;
 
@@ -119,12 +122,14 @@ export class Names {
   #part(element: Element, search: Search): string {
     const tag = element.localName;
     if (tag === 'br') return ' ';
-    if (NO_TEXT.has(tag) || (!search.referenced && CONTAINER.test(element.role ?? ''))) return '';
+    if (NO_TEXT.has(tag)) return '';
+    const isBare = BARE_TAGS.has(tag) && !element.matches(NAMING);
+    if (!isBare && !search.referenced && CONTAINER.test(element.role ?? '')) return '';
     const style = getComputedStyle(element);
     const { display, visibility } = style;
-    const isHidden = display === 'none' || visibility !== 'visible' || element.ariaHidden === 'true';
+    const isHidden = display === 'none' || visibility !== 'visible' || (!isBare && element.ariaHidden === 'true');
     if (isHidden && !search.withHidden) return '';
-    const given = (element === search.named ? '' : this.#value(element)) || this.#given(element, search);
+    const given = !isBare && ((element === search.named ? '' : this.#value(element)) || this.#given(element, search));
     if (given) return ` ${given} `;
     const isField = tag === 'select' || tag === 'textarea';
     const text = (isField ? '' : this.#content(element, search, style)) || element.getAttribute('title') || '';
