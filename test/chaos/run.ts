@@ -4,6 +4,8 @@ import { census, debuggedTabs, takeStock, windDown } from './leaks.js';
 import { seeded } from './random.js';
 import { until, World } from './world.js';
 
+/** Longer than all the waits of one fault together. */
+const FAULT_MS = 300_000;
 const FAULTS = { ...CRASHES, ...OUTAGES };
 type FaultName = keyof typeof FAULTS;
 
@@ -35,7 +37,11 @@ async function inflict(world: World, plan: Plan): Promise<void> {
   const strike = async (name: FaultName): Promise<void> => {
     world.judge.noteFault(name);
     plan.onFault?.(name);
-    await FAULTS[name](occasion);
+    let hasEnded = false;
+    const struck = FAULTS[name](occasion).finally(() => {
+      hasEnded = true;
+    });
+    await Promise.race([struck, until(`the fault ${name} to end`, () => hasEnded, FAULT_MS)]);
   };
   const occasion: Occasion = {
     world,

@@ -63,6 +63,8 @@ export class World {
     });
     judge.report.smallDisk = this.disk !== undefined;
     this.boxes.push(await first.addProfile(options));
+    // Chrome saves a site's permission some seconds late, or as it quits. A kill before that would take it away again.
+    await this.boxes[1].restartBrowser();
     this.trust = openTrustStore({ home: first.home });
     await Promise.all(this.boxes.map((box) => this.welcome(box)));
 
