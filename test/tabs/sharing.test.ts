@@ -80,6 +80,10 @@ test('the person works in another window, and keeps the focus there', async () =
   await open('/help');
   expect(await box.activeTabUrl()).toBe(site.url('/mail?window'));
   await box.evaluate((id) => chrome.windows.remove(id), theirs);
+  // Chrome answers while the window is still closing, and would open the next test's tab in it.
+  await expect
+    .poll(() => box.evaluate(async () => (await chrome.windows.getAll()).map(({ id }) => id)))
+    .not.toContain(theirs);
 });
 
 test("a sign-in popup is the session's, and its origin is gated", async () => {

@@ -124,5 +124,6 @@ it('masks keys and values of JSON, and says where secrets are', () => {
   expect(JSON.stringify(maskValue(value))).toBe(
     `{"__proto__":["${MASK}",1,null],"${MASK}":true,"password":"${MASK}","tokens":"many"}`,
   );
+  expect(maskValue({ token: { values: ['abc', ''] } })).toEqual({ token: { values: [MASK, ''] } });
   expect(secretSpans(`a ${jwt} b`)).toEqual([[2, 2 + jwt.length]]);
 });

@@ -47,19 +47,19 @@ export function maskText(text: string, known: Iterable<string> = []): string {
   return maskSpelled(text, spellings(known));
 }
 
-/** Masks every string in a JSON value, keys included, and the whole of a string under a key such as `password`. */
+/** Masks every string in a JSON value, keys included, and the whole of any string that lies under a key such as `password`. */
 export function maskValue<T>(value: T, known: Iterable<string> = []): T {
   const spelled = spellings(known);
-  const mask = (item: unknown): unknown => {
-    if (typeof item === 'string') return maskSpelled(item, spelled);
-    if (Array.isArray(item)) return item.map(mask);
+  const mask = (item: unknown, isSecret: boolean): unknown => {
+    if (typeof item === 'string') return isSecret && item ? MASK : maskSpelled(item, spelled);
+    if (Array.isArray(item)) return item.map((inner) => mask(inner, isSecret));
     if (item === null || typeof item !== 'object') return item;
     return Object.fromEntries(
       Object.entries(item).map(([key, inner]) => [
         maskSpelled(key, spelled),
-        typeof inner === 'string' && inner && isSecretKey(key) ? MASK : mask(inner),
+        mask(inner, isSecret || isSecretKey(key)),
       ]),
     );
   };
-  return mask(value) as T;
+  return mask(value, false) as T;
 }

@@ -149,12 +149,13 @@ export function debuggerService(kit: Kit): Debugger {
         throw new AttachRefusal(error);
       }),
     ).then(async () => {
-      // Chrome then also reports a crash that came before the attachment. The next command meets any failure again.
-      chrome.debugger.sendCommand({ tabId }, 'Inspector.enable').catch(() => {});
       // The debugger ignores host permissions, and the tab may have moved since it was gated.
       attachment.origin = webOrigin((await chrome.tabs.get(tabId)).url);
       if (!kit.levelOf(attachment.origin)) throw notApproved(attachment.origin);
-      if (held && isCurrent(attachment)) await setUp(tabId);
+      if (!isCurrent(attachment)) return;
+      // Chrome then also reports a crash that came before the attachment. The next command meets any failure again.
+      chrome.debugger.sendCommand({ tabId }, 'Inspector.enable').catch(() => {});
+      if (held) await setUp(tabId);
     });
     const attachment: Attachment = { tabId, origin, held, attached, sessions: new Set(), calls: 0 };
     attachments.set(tabId, attachment);
