@@ -17,6 +17,8 @@ const PHRASES = new Set(['span', 'code', 'em', 'strong', 'b', 'i']);
 /** Anything but ASCII's punctuation and spaces. */
 const WORD = /[^\s!-/:-@[-`{-~]/;
 
+const { ELEMENT_NODE, TEXT_NODE } = Node;
+
 export const isInline = (display: string): boolean =>
   display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display.endsWith('math');
 
@@ -106,8 +108,8 @@ export abstract class Walk {
   #node(node: Node, parent: Sight | undefined): void {
     if (this.nodesLeft-- <= 0) return;
     const type = node.nodeType;
-    if (type === Node.TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
-    if (type !== Node.ELEMENT_NODE) return;
+    if (type === TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
+    if (type !== ELEMENT_NODE) return;
     if (this.#depth === LIMITS.walkDepth) {
       this.#postponed.push([node, parent]);
       return;

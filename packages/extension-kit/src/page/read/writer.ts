@@ -2,7 +2,9 @@ import { ERROR_CODES } from '@genkan/core';
 
 /** Characters that draw nothing. They could hide a message, or hide an imitation from the patterns below. */
 const BLANK = /(?!\s)[\p{Cc}\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
-const UNTIDY = /[^ -~]| {2}/;
+const UNUSUAL = /[^ -~]/;
+/** White space that is not already one plain space. Replacing those too would cost a match for every word. */
+const UNTIDY = { inProse: /\s{2,}|[^\S ]/g, inLines: /[^\S\t ]/g };
 const REF_LIKE = /(?<![\p{L}\d!#$%&*])(?=[@＠﹫]\p{DI}*\p{Nd})/gu;
 /** How the lines start that say what an action caused. */
 const EVENTS =
@@ -17,11 +19,11 @@ export const REF = '@\0';
 
 /** A name or value as a JSON string. */
 export const quote = (text: string): string =>
-  JSON.stringify(UNTIDY.test(text) ? text.replace(/[\u2028\u2029]/g, '\n').replace(BLANK, '') : text);
+  JSON.stringify(UNUSUAL.test(text) ? text.replace(/[\u2028\u2029]/g, '\n').replace(BLANK, '') : text);
 
 /** Page text that cannot pass for a ref or, in a row, for the edge of a cell. */
 export function plainText(text: string, inRow: boolean): string {
-  let plain = UNTIDY.test(text) ? text.replace(BLANK, '') : text;
+  let plain = UNUSUAL.test(text) ? text.replace(BLANK, '') : text;
   if (/[@＠﹫]/.test(plain)) plain = plain.replace(REF_LIKE, '\\');
   return inRow && plain.includes('|') ? plain.replaceAll('|', '\\|') : plain;
 }
@@ -138,8 +140,7 @@ export class Writer implements Written {
     let text = this.#run;
     if (!text) return;
     this.#run = '';
-    if (UNTIDY.test(text)) text = text.replace(this.#keepsSpaces ? /[^\S\t]/g : /\s+/g, ' ');
-    text = plainText(text, this.inRow);
+    text = plainText(text.replace(this.#keepsSpaces ? UNTIDY.inLines : UNTIDY.inProse, ' '), this.inRow);
     if (!this.#keepsSpaces && this.#isSpaced) text = text.trimStart();
     if (!text) return;
     if (!this.#line && (this.inCode ? OWN_LINE_IN_CODE : OWN_LINE).test(text)) text = `\\${text}`;
