@@ -27,7 +27,7 @@ export function addressOf(sender: chrome.runtime.MessageSender | undefined, exte
   return documentLifecycle === 'active' ? { tabId: tab.id, frameId, documentId, origin } : undefined;
 }
 
-/** A model takes seconds over its next call. A first snapshot is a fifth faster if that time is used to warm the engine. */
+/** A model takes seconds over its next call. A first snapshot is faster if that time is used to warm the engine. */
 async function rehearseIfIdle(link: Link | undefined): Promise<void> {
   await link?.settled;
   await new Promise((resolve) => setTimeout(resolve, IDLE_MS));

@@ -11,6 +11,18 @@ export function shadowRootOf(element: Element, tag = element.localName): ShadowR
   return openOrClosedShadowRoot(element) ?? null;
 }
 
+const styles = new WeakMap<Element, CSSStyleDeclaration>();
+
+/** An element's computed style. The object is live, so keeping it changes no answer, and spares later reads making it. */
+export function styleOf(element: Element): CSSStyleDeclaration {
+  let style = styles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    styles.set(element, style);
+  }
+  return style;
+}
+
 /** The children of a node as they are rendered: its shadow tree, or what is assigned to a slot. */
 export function childrenOf(node: Node): Node[] {
   if (node instanceof HTMLSlotElement) {

@@ -11,8 +11,8 @@ import { Snapshot } from './read/snapshot.js';
 import type { createRunMethods } from './runs.js';
 import { select } from './selectors.js';
 
-/** Enough to meet most kinds of node, in about 20 ms. */
-const REHEARSED_NODES = 4000;
+/** A long article, in about a tenth of a second. A call that comes meanwhile has to wait. */
+const REHEARSED_NODES = 25_000;
 
 const USUAL_CONTROLS = 'a[href],button,input:not([type=hidden]),select,textarea';
 
@@ -78,8 +78,9 @@ export function createReadMethods(engine: Engine) {
       return { text: lines.join('\n').trimEnd(), frames };
     },
 
-    /** Walks the top of the page for nothing but to have Chrome compile and bind all that a snapshot uses. */
+    /** Has Chrome compile, bind and lay out all that a snapshot uses. What it reads is thrown away. */
     rehearse(): void {
+      engine.working();
       const walk = new Snapshot(new Names(engine.secrets));
       walk.nodesLeft = REHEARSED_NODES;
       walk.of([document.documentElement]).lines(() => '');

@@ -1,4 +1,4 @@
-import { childrenOf, shadowRootOf, squeeze } from '../dom.js';
+import { childrenOf, shadowRootOf, squeeze, styleOf } from '../dom.js';
 import { Labels, referenced } from '../labels.js';
 import { NAMED_BY_CONTENT } from '../roles.js';
 import type { Secrets } from '../secrets.js';
@@ -106,7 +106,7 @@ export class Names {
     return caption ? this.#content(caption, search) : '';
   }
 
-  #content(element: Element, search: Search, style = getComputedStyle(element)): string {
+  #content(element: Element, search: Search, style = styleOf(element)): string {
     const tag = element.localName;
     const isPlain = !element.firstElementChild && tag !== 'slot' && !shadowRootOf(element, tag);
     if (isPlain) return this.#generated.around(element, cased(element.textContent, style));
@@ -125,7 +125,7 @@ export class Names {
     if (NO_TEXT.has(tag)) return '';
     const isBare = BARE_TAGS.has(tag) && !element.matches(NAMING);
     if (!isBare && !search.referenced && CONTAINER.test(element.role ?? '')) return '';
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display, visibility } = style;
     const isHidden = display === 'none' || visibility !== 'visible' || (!isBare && element.ariaHidden === 'true');
     if (isHidden && !search.withHidden) return '';

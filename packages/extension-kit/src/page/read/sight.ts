@@ -1,3 +1,4 @@
+import { styleOf } from '../dom.js';
 import type { Rgba } from './colors.js';
 
 /** A region in viewport coordinates. */
@@ -128,7 +129,7 @@ const passesOverflowOn = ({ tag, parent }: Sight): boolean =>
 
 /** How an element is seen, or `undefined` if nothing in it is rendered. Each style is read only where it can matter. */
 export function look(element: Element, parent: Sight | undefined): Sight | undefined {
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const { display } = style;
   if (display === 'none' || display === '') return undefined;
   const tag = element.localName;
