@@ -62,7 +62,7 @@ async function snapshots({ site, results, interleave }: Bench, subject: Subject)
     alone(contender.id, ms);
     if (isFirst) tokens(contender.id, countTokens(text));
   });
-  await interleave(Math.ceil(rounds / 3), [together], async (contender, { seed, isWarmUp }) => {
+  await interleave(Math.min(3, Math.floor(rounds / 3)), [together], async (contender, { seed, isWarmUp }) => {
     if (isWarmUp) return;
     const { loadMs, ms } = await visit(contender, page(`${seed}b`), 0);
     together(contender.id, loadMs + ms);
@@ -89,7 +89,7 @@ const orders =
     });
 
 export const snapshot5k = orders(5000, 9, 500);
-export const snapshot50k = orders(50_000, 3, 2500);
+export const snapshot50k = orders(50_000, 5, 2500);
 
 export const article: Row = async (bench) => {
   const html = await readFile(bench.article.file, 'utf8');
@@ -97,5 +97,5 @@ export const article: Row = async (bench) => {
   const texts = [...html.matchAll(/<p>((?:[A-Za-z]+ ){3}[a-z]+)/g)].map(([, words]) => words as string);
   verify(texts.length > 0, 'the article has paragraphs');
   const page: Subject['page'] = (seed) => ({ path: `${bench.article.path}?${seed}`, texts });
-  await snapshots(bench, { label: 'a long real article', rounds: 7, restMs: 1000, goal: 3, page });
+  await snapshots(bench, { label: 'a long real article', rounds: 15, restMs: 1000, goal: 3, page });
 };

@@ -50,14 +50,15 @@ export const memory: Row = async ({ site, results, eachGenkan, times }) => {
   const afterPages = results.measure('Server and host after the large pages', 'MB', { limit });
   const midway = results.measure(`The same after ${count(half)} more calls`, 'MB', { limit });
   const atEnd = results.measure(`The same after ${count(2 * half)} more calls`, 'MB', { limit });
-  const growth = results.measure(`Growth over the last ${count(half)} calls`, 'MB', { limit: FLAT_MB });
+  const growth = results.measure(`Growth over those ${count(2 * half)} calls`, 'MB', { limit: FLAT_MB });
   await eachGenkan(async (genkan) => {
     const { id, dialect } = genkan;
     for (const elements of [5000, 50_000]) {
       await timed(genkan, dialect.navigate(site.url(`/orders?seed=memory&elements=${elements}`)));
       await timed(genkan, dialect.snapshot());
     }
-    afterPages(id, residentMegabytes(genkan));
+    const start = residentMegabytes(genkan);
+    afterPages(id, start);
 
     await timed(genkan, dialect.navigate(site.url('/widgets')));
     const { text: page } = await timed(genkan, dialect.snapshot());
@@ -80,7 +81,7 @@ export const memory: Row = async ({ site, results, eachGenkan, times }) => {
     const [first, second] = [await work(), await work()];
     midway(id, first);
     atEnd(id, second);
-    growth(id, second - first);
+    growth(id, second - start);
   }, 'together');
 };
 

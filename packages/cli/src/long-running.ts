@@ -8,4 +8,6 @@ export function prepareToServe(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   // By default V8 lets tens of megabytes of older garbage gather, around a live heap of ten.
   setFlagsFromString('--optimize-for-size');
+  // The optimising compiler would take another 15 MB as it warms up, to save a fifth of a millisecond a call.
+  setFlagsFromString('--max-opt=1');
 }

@@ -11,17 +11,22 @@ export function shadowRootOf(element: Element, tag = element.localName): ShadowR
   return openOrClosedShadowRoot(element) ?? null;
 }
 
-const styles = new WeakMap<Element, CSSStyleDeclaration>();
+/** More than this would slow the garbage collector by more than they save. */
+const STYLES_KEPT = 12_000;
+
+function keptStyles(): (element: Element) => CSSStyleDeclaration {
+  const styles = new WeakMap<Element, CSSStyleDeclaration>();
+  let room = STYLES_KEPT;
+  return (element) => {
+    const kept = styles.get(element);
+    const style = kept ?? getComputedStyle(element);
+    if (!kept && room-- > 0) styles.set(element, style);
+    return style;
+  };
+}
 
 /** An element's computed style. The object is live, so keeping it changes no answer, and spares later reads making it. */
-export function styleOf(element: Element): CSSStyleDeclaration {
-  let style = styles.get(element);
-  if (!style) {
-    style = getComputedStyle(element);
-    styles.set(element, style);
-  }
-  return style;
-}
+export const styleOf = keptStyles();
 
 /** The children of a node as they are rendered: its shadow tree, or what is assigned to a slot. */
 export function childrenOf(node: Node): Node[] {

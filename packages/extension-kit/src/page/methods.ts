@@ -81,6 +81,7 @@ export function createReadMethods(engine: Engine) {
     /** Has Chrome compile, bind and lay out all that a snapshot uses. What it reads is thrown away. */
     rehearse(): void {
       engine.working();
+      reserveAhead();
       const walk = new Snapshot(new Names(engine.secrets));
       walk.nodesLeft = REHEARSED_NODES;
       walk.of([document.documentElement]).lines(() => '');
