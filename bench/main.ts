@@ -70,7 +70,7 @@ function benchFor(row: string): Bench {
     article: { file: join(options.docs, options.article), path: `/docs/${options.article}` },
     async interleave(rounds, timings, turn) {
       const failed = new Set<Contender>();
-      const leastSamples = Math.min(3, Math.ceil(rounds / 3));
+      const leastSamples = Math.max(1, Math.min(3, Math.floor(rounds / 3)));
       for (let round = 0; round <= times(rounds); round++) {
         const first = round % contenders.length;
         for (const contender of [...contenders.slice(first), ...contenders.slice(0, first)]) {

@@ -97,5 +97,5 @@ export const article: Row = async (bench) => {
   const texts = [...html.matchAll(/<p>((?:[A-Za-z]+ ){3}[a-z]+)/g)].map(([, words]) => words as string);
   verify(texts.length > 0, 'the article has paragraphs');
   const page: Subject['page'] = (seed) => ({ path: `${bench.article.path}?${seed}`, texts });
-  await snapshots(bench, { label: 'a long real article', rounds: 15, restMs: 1000, goal: 3, page });
+  await snapshots(bench, { label: 'a long real article', rounds: 11, restMs: 1000, goal: 3, page });
 };

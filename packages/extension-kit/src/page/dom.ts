@@ -11,22 +11,14 @@ export function shadowRootOf(element: Element, tag = element.localName): ShadowR
   return openOrClosedShadowRoot(element) ?? null;
 }
 
-/** More than this would slow the garbage collector by more than they save. */
-const STYLES_KEPT = 12_000;
+const keptStyles = new WeakMap<Element, CSSStyleDeclaration>();
 
-function keptStyles(): (element: Element) => CSSStyleDeclaration {
-  const styles = new WeakMap<Element, CSSStyleDeclaration>();
-  let room = STYLES_KEPT;
-  return (element) => {
-    const kept = styles.get(element);
-    const style = kept ?? getComputedStyle(element);
-    if (!kept && room-- > 0) styles.set(element, style);
-    return style;
-  };
+/** Makes these elements' computed styles ahead of time. The objects are live, so keeping them changes no answer. */
+export function keepStyles(elements: Iterable<Element>): void {
+  for (const element of elements) keptStyles.set(element, getComputedStyle(element));
 }
 
-/** An element's computed style. The object is live, so keeping it changes no answer, and spares later reads making it. */
-export const styleOf = keptStyles();
+export const styleOf = (element: Element): CSSStyleDeclaration => keptStyles.get(element) ?? getComputedStyle(element);
 
 /** The children of a node as they are rendered: its shadow tree, or what is assigned to a slot. */
 export function childrenOf(node: Node): Node[] {

@@ -1,6 +1,7 @@
 import { GenkanError, LIMITS } from '@genkan/core';
 import type { createActMethods } from './act/index.js';
 import { createCoverMethods } from './covers.js';
+import { keepStyles } from './dom.js';
 import type { Engine } from './engine.js';
 import { createFrameMethods, declaredOrigin } from './frames.js';
 import { PreciseControls } from './precise.js';
@@ -11,8 +12,11 @@ import { Snapshot } from './read/snapshot.js';
 import type { createRunMethods } from './runs.js';
 import { select } from './selectors.js';
 
-/** A long article, in about a tenth of a second. A call that comes meanwhile has to wait. */
-const REHEARSED_NODES = 25_000;
+/**
+ * A page as large as a long article is rehearsed whole, in about a tenth of a second. Of a larger one only the top is,
+ * since Chrome would collect the garbage in the middle of the real snapshot.
+ */
+const REHEARSAL = { wholeElements: 15_000, wholeNodes: 40_000, topNodes: 4000 };
 
 const USUAL_CONTROLS = 'a[href],button,input:not([type=hidden]),select,textarea';
 
@@ -83,7 +87,9 @@ export function createReadMethods(engine: Engine) {
       engine.working();
       reserveAhead();
       const walk = new Snapshot(new Names(engine.secrets));
-      walk.nodesLeft = REHEARSED_NODES;
+      const isWhole = document.getElementsByTagName('*').length <= REHEARSAL.wholeElements;
+      if (isWhole) keepStyles(document.querySelectorAll('*'));
+      walk.nodesLeft = isWhole ? REHEARSAL.wholeNodes : REHEARSAL.topNodes;
       walk.of([document.documentElement]).lines(() => '');
     },
 
