@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
+import type { ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { originPattern } from '@genkan/core';
 import { type Sandbox, type Screen, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CLI, connectMcp, type Mcp, type Site, serve } from '../support/index.js';
+import '../support/with-resolvers.js';
 
 let site: Site;
 let box: Sandbox;
@@ -40,6 +42,30 @@ test('agents see the name that the browser is given', async () => {
   await options.type('#label', '工作 <b>');
   await options.click(action('rename'));
   await expect.poll(async () => (await mcp.call('list_browsers')).text, { timeout: 10_000 }).toContain('工作 <b>');
+});
+
+test('a screen that was too busy to draw goes straight to the latest view', async () => {
+  const held = Promise.withResolvers<ServerResponse>();
+  site.routes['/hold'] = (_, response) => held.resolve(response);
+  const busy = options.evaluate((url) => {
+    globalThis.drawn = new Set();
+    new MutationObserver(() => drawn.add(document.documentElement.lang)).observe(document.documentElement, {
+      attributes: true,
+    });
+    const request = new XMLHttpRequest();
+    request.open('GET', url, false);
+    request.send();
+  }, site.url('/hold'));
+  const response = await held.promise;
+  for (const language of ['zh_CN', 'zh_TW', 'en']) {
+    await genkan('lang', 'set', language);
+    // The worker has heard of it once a call is served, and the next command outlasts the gap between views.
+    await mcp.ok('tab_list');
+    await genkan('status');
+  }
+  response.end();
+  await busy;
+  await expect.poll(() => options.evaluate('[...drawn]')).toEqual(['en']);
 });
 
 test('the language follows genkan lang, and the other way round', async () => {

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { useScreen } from '../shared/screen.js';
 import type { Task } from '../shared/task.js';
 import type { Message } from '../text/translate.js';
@@ -47,7 +48,10 @@ export function Guarded({ label, detail, children }: { label: Message; detail: M
 
 export function Time({ iso }: { iso: string }): VNode {
   const { locale } = useScreen();
-  return (
-    <time dateTime={iso}>{new Date(iso).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'medium' })}</time>
+  // The logs hold hundreds of these, and formatting one is slow.
+  const text = useMemo(
+    () => new Date(iso).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'medium' }),
+    [iso, locale],
   );
+  return <time dateTime={iso}>{text}</time>;
 }

@@ -12,6 +12,8 @@ import type { Message } from '../text/translate.js';
 
 const RECONNECT_MS = 250;
 
+declare const scheduler: { postTask(task: () => void): Promise<void> };
+
 /** A failure that the screens can explain in the person's language. `message` is the browser's own detail, if any. */
 export class ScreenError extends Error {
   constructor(
@@ -22,10 +24,15 @@ export class ScreenError extends Error {
   }
 }
 
-/** Calls `show` with every view, for as long as the page lives. Connecting again also wakes a stopped worker. */
+/** Calls `show` with the latest view, for as long as the page lives. Connecting again also wakes a stopped worker. */
 export function watchView(show: (view: View) => void): void {
   const port = chrome.runtime.connect({ name: VIEW_PORT });
-  port.onMessage.addListener(show);
+  let latest: View | undefined;
+  // A screen that drew every view could fall behind for good, and hold up the prompts and Stop, which share its thread.
+  port.onMessage.addListener((view: View) => {
+    latest = view;
+    void scheduler.postTask(() => view === latest && show(view));
+  });
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
     setTimeout(() => watchView(show), RECONNECT_MS);
@@ -38,6 +45,8 @@ export async function request<Name extends keyof ScreenRequests>(
   params: Parameters<ScreenRequests[Name]>[0],
 ): Promise<ReturnType<ScreenRequests[Name]>> {
   const reply: ScreenReply<ReturnType<ScreenRequests[Name]>> = await chrome.runtime.sendMessage({ screen, params });
+  // The view that came ahead of the reply is drawn first.
+  await scheduler.postTask(() => {});
   if ('error' in reply) throw new Error(`${reply.error.message} ${reply.error.hint}`);
   return reply.value;
 }
