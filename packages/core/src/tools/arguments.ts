@@ -19,6 +19,18 @@ function parseJsonOrKeep(value: unknown): unknown {
   return requireShallow(parsed);
 }
 
+/** Past 15 digits, or where it prints with an exponent, a number may no longer be what its sender wrote. */
+function asWritten(value: number | boolean): string {
+  const text = String(value);
+  const isExact = Number.isSafeInteger(value) || (!/\de/.test(text) && text.replace(/^[-0.]+|\./g, '').length <= 15);
+  if (isExact) return text;
+  throw new GenkanError(
+    'INVALID_ARGUMENT',
+    'A text was sent as a number with more digits than JSON keeps.',
+    'Send it as a string, in quotes.',
+  );
+}
+
 function coerceFields(shape: Readonly<Record<string, Schema>>, value: unknown): unknown {
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).flatMap(([key, item]): [string, unknown][] => {
@@ -47,7 +59,7 @@ function coerce(schema: Schema, value: unknown): unknown {
       );
     }
     case 'string':
-      return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+      return typeof value === 'number' || typeof value === 'boolean' ? asWritten(value) : value;
     case 'number':
     case 'record':
       return parseJsonOrKeep(value);
