@@ -1,5 +1,14 @@
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, watch } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -69,6 +78,14 @@ test("half a line from one writer does not swallow another's record", () => {
   appendFileSync(path, '{"time":"2027-01-02T00:00:00.000Z","kind":"ca');
   log.record({ kind: 'kill_release', detail: '{"time":' });
   expect(log.read()).toMatchObject([{ kind: 'kill_release' }]);
+});
+
+test.each(['\r', '\r\n'])('a log that an editor saved with %j as its line end is read whole', (end) => {
+  const { log, path } = open();
+  log.record({ kind: 'kill' });
+  log.record({ kind: 'kill_release' });
+  writeFileSync(path, `\ufeff${readFileSync(path, 'utf8').replaceAll('\n', end)}`);
+  expect(log.read()).toMatchObject([{ kind: 'kill' }, { kind: 'kill_release' }]);
 });
 
 test('a record whose line end is missing is read, before and after the next one', () => {

@@ -61,7 +61,7 @@ function readLines(path: string, from?: Position): { lines: string[]; unended?: 
       const start = Math.max(resumed, size - 2 * LIMITS.auditFileBytes);
       const bytes = Buffer.alloc(size - start);
       readSync(fd, bytes, { position: start });
-      const whole = bytes.lastIndexOf('\n') + 1;
+      const whole = Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1;
       return {
         lines: bytes.toString('utf8', 0, whole).split(BETWEEN_RECORDS),
         unended: bytes.toString('utf8', whole),
