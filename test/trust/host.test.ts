@@ -287,7 +287,7 @@ describe('control', () => {
     expect(await host.control('policy_history')).toMatchObject([{ revision: 1, auth: outcome.auth }]);
   });
 
-  test.runIf(process.platform === 'linux')('registration is repaired only with presence', async () => {
+  test.runIf(process.platform === 'linux')('one browser or all are registered, only with presence', async () => {
     const { host, home, trust } = await served();
     const browser = join(home, '.config', 'chromium');
     mkdirSync(browser, { recursive: true });
@@ -297,6 +297,16 @@ describe('control', () => {
     expect(await host.control('registration_status')).toContainEqual(
       expect.objectContaining({ cure: expect.any(String) }),
     );
+    expect(existsSync(manifest)).toBe(false);
+    const other = join(home, '.config', 'vivaldi');
+    mkdirSync(other);
+    writeFileSync(join(other, 'Local State'), '{}');
+    await expect(confirm(host, { type: 'registration_repair', browser: '../..' })).rejects.toThrow(/no such browser/);
+    await confirm(host, { type: 'registration_repair', browser: 'vivaldi' });
+    expect(await host.control('registration_status')).toMatchObject([
+      { browser: 'chromium', status: 'warn' },
+      { browser: 'vivaldi', status: 'ok' },
+    ]);
     expect(existsSync(manifest)).toBe(false);
     await confirm(host, { type: 'registration_repair' });
     expect(existsSync(manifest)).toBe(true);

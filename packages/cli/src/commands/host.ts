@@ -18,7 +18,7 @@ export async function host(origin: string | undefined): Promise<void> {
     health: () => checkInstallation({ home }),
     registration: {
       status: () => checkRegistration({ home, extensionId }),
-      repair: () => registerExtension({ home, extensionId }),
+      repair: (browser) => registerExtension({ home, extensionId, browsers: browser && [browser] }),
     },
   });
 }

@@ -17,7 +17,8 @@ export const presenceActSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('site_trust'), origin }),
   z.strictObject({ type: z.literal('policy_rollback'), revision: z.int().min(0) }),
   z.strictObject({ type: z.literal('enroll') }),
-  z.strictObject({ type: z.literal('registration_repair') }),
+  /** With the `browser` of a health check, only that one is registered. */
+  z.strictObject({ type: z.literal('registration_repair'), browser: z.string().max(40).optional() }),
   /** One critical call. `payload` is the digest of exactly what the prompt shows. */
   z.strictObject({
     type: z.literal('page'),
@@ -83,6 +84,8 @@ export interface HealthCheck {
   status: 'ok' | 'warn' | 'fail';
   detail: string;
   cure?: string;
+  /** For a registration: the browser that it is with, by a name such as `chrome`. */
+  browser?: string;
 }
 
 /** One signed write in the policy's history. */

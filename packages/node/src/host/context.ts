@@ -1,6 +1,7 @@
 import type { HealthCheck } from '@genkan/core';
 import type { ToExtension } from '@genkan/core/protocol';
 import type { AuditEvent } from '../audit/log.js';
+import type { BrowserName } from '../install/browsers.js';
 import type { TrustStore } from '../trust/store.js';
 
 /** Options of {@link runNativeHost}. */
@@ -10,8 +11,11 @@ export interface NativeHostOptions {
   extensionId?: string;
   /** The checks that the extension's options page shows. */
   health?(): Promise<HealthCheck[]>;
-  /** The host's registration with browsers. `repair` runs only once the person has proved presence. */
-  registration?: { status(): Promise<HealthCheck[]>; repair(): Promise<unknown> };
+  /**
+   * The host's registration with browsers. `repair` runs only once the person has proved presence, and is given the
+   * browser if they chose one.
+   */
+  registration?: { status(): Promise<HealthCheck[]>; repair(browser?: BrowserName): Promise<unknown> };
 }
 
 /** What every part of one host shares. */

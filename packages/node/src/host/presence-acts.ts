@@ -1,6 +1,7 @@
 import { GenkanError } from '@genkan/core';
 import { type PresenceAct, type PresenceChallenge, type PresenceOutcome, readBaseline } from '@genkan/core/protocol';
 import { anchorId } from '../attest/anchor.js';
+import { BROWSER_NAMES } from '../install/browsers.js';
 import { presenceRefusal } from '../presence/refusal.js';
 import type { HostVerifier, PresenceSubject } from '../presence/verifier.js';
 import { killRefusal } from '../trust/admit.js';
@@ -32,6 +33,14 @@ export function createPresenceActs({ trust, audit }: HostContext, parts: Parts):
     return { type: 'client_pair', name, anchor };
   }
 
+  async function repair(name: string | undefined): Promise<void> {
+    const cure = 'Run `genkan doctor --fix`.';
+    if (!registration) throw new GenkanError('EXECUTION_FAILED', 'This host cannot register itself.', cure);
+    const browser = BROWSER_NAMES.find((known) => known === name);
+    if (browser !== name) throw new GenkanError('INVALID_ARGUMENT', 'This host knows no such browser.', cure);
+    await registration.repair(browser);
+  }
+
   async function perform(subject: PresenceSubject, proof: Proof): Promise<Omit<PresenceOutcome, 'auth'>> {
     switch (subject.type) {
       case 'page': {
@@ -42,11 +51,8 @@ export function createPresenceActs({ trust, audit }: HostContext, parts: Parts):
       case 'enroll':
         return { creation: await verifier.beginEnrolment(proof) };
       case 'registration_repair':
-        if (!registration) {
-          throw new GenkanError('EXECUTION_FAILED', 'This host cannot register itself.', 'Run `genkan doctor --fix`.');
-        }
-        await registration.repair();
-        audit({ kind: subject.type, outcome: 'ok', auth: proof.auth });
+        await repair(subject.browser);
+        audit({ kind: subject.type, outcome: 'ok', auth: proof.auth, detail: subject.browser });
         return {};
     }
     const { baseline } = await trust.grant(subject, proof, source());

@@ -66,9 +66,10 @@ export async function checkRegistration(options: RegisterOptions): Promise<Healt
   const isNamed = Boolean(options.browsers?.length || options.manifestDirs?.length);
   const chosen = (await readRegistrations(options.home))[options.extensionId] ?? [];
   return registrations.map(({ place, state }) => {
-    const title = browsers.find(({ places }) => places.includes(place))?.title;
-    const name = title ? `Registration (${title})` : 'Registration';
-    const result = check(name, place, state !== 'ok' && `${MANIFEST_FAULTS[state]} ${place}.`);
+    const browser = browsers.find(({ places }) => places.includes(place));
+    const name = browser ? `Registration (${browser.title})` : 'Registration';
+    const fault = state !== 'ok' && `${MANIFEST_FAULTS[state]} ${place}.`;
+    const result = { ...check(name, place, fault), ...(browser && { browser: browser.name }) };
     // A browser that the person left out is no fault while another one works.
     const isLeftOut = state !== 'ok' && !isNamed && chosen.length > 0 && !chosen.includes(place);
     return isLeftOut ? { ...result, status: 'warn' } : result;

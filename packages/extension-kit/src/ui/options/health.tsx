@@ -15,7 +15,7 @@ async function loadHealth(): Promise<{ checks: HealthCheck[]; needsRepair: boole
   const reported = new Set(report.map(({ name }) => name));
   return {
     checks: [...report, ...registration.filter(({ name }) => !reported.has(name))],
-    needsRepair: registration.some(({ status }) => status !== 'ok'),
+    needsRepair: registration.some(({ status, browser }) => status !== 'ok' && !browser),
   };
 }
 
@@ -23,8 +23,8 @@ export function Health(): VNode {
   const { view, t } = useScreen();
   const task = useTask();
   const [health, reload] = useLoaded(task, loadHealth, JSON.stringify([view.killed, view.profile]));
-  const repair = async (): Promise<void> => {
-    await withPresence({ type: 'registration_repair' });
+  const repair = async (browser?: string): Promise<void> => {
+    await withPresence({ type: 'registration_repair', browser });
     await reload();
   };
   return (
@@ -49,7 +49,7 @@ export function Health(): VNode {
         </div>
       )}
       <ul class="rows health">
-        {health?.checks.map(({ name, status, detail, cure }, index) => (
+        {health?.checks.map(({ name, status, detail, cure, browser }, index) => (
           <li key={index}>
             <span class={`badge ${TONES[status]}`}>{t(CHECK_STATES[status])}</span>
             <div lang="en">
@@ -57,6 +57,15 @@ export function Health(): VNode {
               <p class="muted">{revealLine(detail)}</p>
               {cure && <p>{revealLine(cure)}</p>}
             </div>
+            {browser && status !== 'ok' && (
+              <Action
+                name="register"
+                label={t(HEALTH.register)}
+                subject={name}
+                task={task}
+                work={() => repair(browser)}
+              />
+            )}
           </li>
         ))}
       </ul>

@@ -87,6 +87,7 @@ export const HEALTH = {
   title: ['Health', '运行状况', '運作狀況'],
   refresh: ['Refresh', '刷新', '重新整理'],
   repair: ['Repair the registration', '修复注册', '修復註冊'],
+  register: ['Register', '注册', '註冊'],
   userScripts: ['“Allow User Scripts” is off', '“允许运行用户脚本”已关闭', '「允許使用者指令碼」已關閉'],
   userScriptsDetail: [
     'Page scripts need it, and only you can turn it on, on this extension’s page in the browser’s settings.',
