@@ -14,7 +14,7 @@ const UNSEEN = 'The input was sent, but the page went away';
 const BROKER_GONE = /^(HUNG|KILLED|CRASHED)$/;
 const STOPPED = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED)$/;
 /** Refusals that say nothing about the tab. The agent goes on as if it were still there, as a careless one would. */
-const PASSING = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED|CONNECTION_LOST|NOT_CONNECTED|BROWSER_NOT_FOUND|HOST_NOT_PINNED)$/;
+const PASSING = /^(BRIDGE_KILLED|CLIENT_NOT_PAIRED|CONNECTION_LOST|NOT_CONNECTED|BROWSER_NOT_FOUND)$/;
 
 export interface Workplace {
   browsers: string[];

@@ -86,6 +86,7 @@ export class Judge {
     const fail = (what: string): void => this.fail(`${what}: ${JSON.stringify(call)}`);
     if (HUNG.test(call.outcome)) fail('Hung');
     if (call.outcome === 'CRASHED') fail('A broker ended by itself');
+    if (call.outcome === 'HOST_NOT_PINNED') fail('Told to pin a host that is pinned');
     if (call.claimed && !acted) fail('Reported as done, but not done');
     if (call.read !== undefined && call.read !== call.tab) fail('Read the wrong tab');
     if ((served || acted) && this.#wasStopped(call)) fail('Served while stopped');

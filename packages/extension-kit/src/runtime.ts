@@ -157,7 +157,7 @@ export class Runtime {
     const enabled = this.pipeline.enabledTools().map(({ definition }) => definition);
     const custom = enabled.filter((definition) => !(browserTools as readonly unknown[]).includes(definition));
     const status = {
-      pinned: this.link.verified !== undefined,
+      pinned: this.link.isPinned,
       userScripts: this.userScripts(),
       tools: { enabled: enabled.map(({ name }) => name), custom: custom.map(listTool) },
     };

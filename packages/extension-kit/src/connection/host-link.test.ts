@@ -221,3 +221,13 @@ test('over any life cycle, calls are served only by a genuine host that has neve
   });
   await fc.assert(property, runs(80));
 });
+
+test('a host whose record is damaged is refused, but is not told that it has lost its pin', async () => {
+  const { link, connect, push, verdict } = setUp();
+  await connect();
+  await push();
+  await link.receive({ type: 'enclave_error', reason: 'record_unreadable', message: '' });
+  expect([verdict(), link.isPinned]).toEqual(['BRIDGE_KILLED', true]);
+  await connect(impostor);
+  expect([verdict(), link.isPinned]).toEqual(['HOST_NOT_PINNED', false]);
+});

@@ -57,6 +57,19 @@ export class HostLink {
       : this.#connection?.verified;
   }
 
+  /**
+   * What the host is told. One that cannot read its record can prove nothing, but has not lost its pin by that, and is to
+   * serve again the moment that it can.
+   */
+  get isPinned(): boolean {
+    const { pin, compromised } = this.#store.state;
+    return this.#isRecordUnreadable ? pin !== null && !compromised : this.verified !== undefined;
+  }
+
+  get #isRecordUnreadable(): boolean {
+    return this.#connection?.error?.reason === 'record_unreadable';
+  }
+
   /** Whether the host has answered the challenge, with a push if it is the pinned one. */
   get judged(): boolean {
     const state = this.status.state;
@@ -81,7 +94,7 @@ export class HostLink {
     const { verified } = this;
     const { state, fault } = this.#store;
     if (fault) throw new GenkanError('BRIDGE_KILLED', fault, 'Tell the person.');
-    if (this.#connection?.error?.reason === 'record_unreadable') throw refusals.killed();
+    if (this.#isRecordUnreadable) throw refusals.killed();
     if (!verified) throw refusals.notPinned();
     if (state.killed) throw refusals.killed();
     return verified;
