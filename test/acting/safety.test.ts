@@ -81,6 +81,18 @@ test('on a site at ask, fields and plain links are free, and no handler of a lin
   expect(unapproved.requests).toEqual([]);
 });
 
+test('a link is not followed in a tab that the person is using, where a redirect would go unchecked', async () => {
+  asking.routes['/bounce'] = (_, response) => response.writeHead(302, { location: unapproved.url('/out') }).end();
+  await open('<a href=/bounce>Next</a>', asking);
+  let meanwhile = '';
+  answer('allow', async () => {
+    meanwhile = (await actor.mcp.call('page_click', { selector: 'a' })).text;
+  });
+  await ok('user_ask', { message: 'Please sign in' });
+  expect(meanwhile).toMatch(/^TAB_OWNED: The person is using/);
+  expect(unapproved.requests).toEqual([]);
+});
+
 test('a form that is pointed elsewhere while the person decides is not sent', async () => {
   await open(`<form action=/save onsubmit="log('sent'); return false"><button>Save</button></form>`, asking);
   answer('allow', () => page('$("form").action = "/delete"'));

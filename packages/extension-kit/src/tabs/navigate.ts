@@ -41,7 +41,8 @@ const heldByPage = {
 
 /**
  * Moves a tab and waits until its page can be read. The caller has gated the move.
- * @throws `SITE_NOT_ALLOWED` if it was stopped on its way to an unapproved origin, `EXECUTION_FAILED` on a network error.
+ * @throws `SITE_NOT_ALLOWED` if it was stopped on its way to an unapproved origin, `EXECUTION_FAILED` on a network error,
+ * `TAB_OWNED` while the person is using it.
  */
 export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move): Promise<Landing> {
   const { ms, error } = move.unstarted ?? heldByPage;
@@ -49,6 +50,7 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
   const watch = watchTab(kit, tab);
   try {
     signal.throwIfAborted();
+    kit.use(tabsService).requireUnlent(tab.id);
     await move.start();
     const hasBegun = (): boolean => {
       const { outcome } = watch.progress;
