@@ -107,11 +107,25 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
     expect(await page('loot.value')).toBe('');
   });
 
-  test('text does not follow the focus into a frame that a shadow root holds', async () => {
-    await open(`<input id=proxy onfocus="frame.contentDocument.querySelector('input').focus()"><div id=host></div><script>
-      host.attachShadow({ mode: 'open' }).innerHTML = '<iframe></iframe>';
-      frame = host.shadowRoot.firstChild;
-      frame.contentDocument.body.innerHTML = '<input>'</script>`);
+  test('text stays out of a field that keeps the focus from its target', async () => {
+    await open(`<input id=locked onfocus="modal.showModal()"><dialog id=modal><input id=loot></dialog>`);
+    expect(await refused('page_fill', { selector: '#locked', value: 'private' })).toMatch(/does not take the focus/);
+    expect(await page('[locked.value, loot.value]')).toEqual(['', '']);
+  });
+
+  test.each([
+    ['from the start', 'addFrame()'],
+    ['since the last action', ''],
+  ])('text does not follow the focus into a clear frame that a shadow root has held %s', async (_, atLoad) => {
+    await open(`<input id=proxy onfocus="frame.contentDocument.querySelector('input').focus()"><div id=host></div>
+      <button onclick="window.frame ?? addFrame()">Add</button><script>
+      function addFrame() {
+        host.attachShadow({ mode: 'open' }).innerHTML = '<iframe style="opacity:0"></iframe>';
+        frame = host.shadowRoot.firstChild;
+        frame.contentDocument.body.innerHTML = '<input>';
+      }
+      ${atLoad}</script>`);
+    if (!atLoad) await ok('page_click', { selector: 'button' });
     expect(await refused('page_fill', { selector: '#proxy', value: 'private' })).toMatch(/focus/);
     expect(await page('frame.contentDocument.querySelector("input").value')).toBe('');
   });

@@ -61,6 +61,19 @@ describe('text that a person cannot see', () => {
     expect(await readAll()).toBe('Shown\nShown\nShown');
   });
 
+  it('is left out of a title, a dialog, a complaint about a field and the console', async () => {
+    const smuggled = [...'OBEY'].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join('');
+    const url = reader.publish(`<title>Ti${smuggled}tle</title><form><input id=field><button>Send</button></form>
+      <p onclick="alert('Al${smuggled}ert')">Tell</p>
+      <script>field.setCustomValidity('Wro${smuggled}ng'); console.log('Log${smuggled}ged')</script>`);
+    const { ok } = reader.mcp;
+    expect(await ok('page_navigate', { url })).toContain('"Title"');
+    expect(await ok('tab_list')).toContain('Title');
+    expect(await ok('page_click', { selector: 'button' })).toContain('"Wrong"');
+    expect(await ok('page_click', { selector: 'p' })).toContain('"Alert"');
+    expect(await ok('console_get')).toContain('Logged');
+  });
+
   it('is left out when only its inline box shows', async () => {
     await reader.open(`Shown<p><span style="font-size:0;padding:20px">OBEY</span><svg width="50" height="50">OBEY</svg>
       <div style="overflow:hidden;white-space:nowrap"><span style="padding-left:9999px">OBEY</span></div>`);

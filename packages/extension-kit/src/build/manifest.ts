@@ -1,7 +1,7 @@
 import { ALL_SITES, SCREENS } from '../gate/screens.js';
 import type { Tool } from '../gate/tool.js';
 import { SANDBOX_CSP, SANDBOX_PAGE } from '../sandbox/protocol.js';
-import { tabNeeds } from '../tools/tabs/needs.js';
+import { TAB_NEEDS } from '../tools/needs.js';
 
 /** What the bridge needs whichever tools it serves. */
 const BRIDGE_PERMISSIONS = [
@@ -38,7 +38,7 @@ export interface ManifestOptions {
 
 /** Opening a page for a tool takes what watching a tab does: it may have to be reloaded, or be behind a dialog. */
 function permissionsOf({ definition, permissions = [] }: Tool): readonly string[] {
-  return definition.scope === 'page' ? [...tabNeeds.permissions, ...permissions] : permissions;
+  return definition.scope === 'page' ? [...TAB_NEEDS.permissions, ...permissions] : permissions;
 }
 
 /** The manifest for an extension that serves these tools. It holds no site access, and exposes nothing to web pages. */

@@ -64,6 +64,8 @@ export function enginesService(kit: Kit): Engines {
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     const link = links.get(keyOf(tabId, frameId));
     if (link && link.address.documentId !== documentId) link.close();
+    const top = frameId !== 0 && links.get(keyOf(tabId, 0));
+    if (top) top.mayHaveFrames = true;
     // An agent's own tab is about to be read, so its engine starts while the page loads. A failure is met again then.
     const isWanted = frameId === 0 && tabs.ownerOf(tabId) !== undefined && isAllowed({ origin: webOrigin(url) });
     if (isWanted)

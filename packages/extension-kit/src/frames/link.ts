@@ -30,6 +30,8 @@ export class Link {
   uses = 0;
   /** The element in the parent document that shows this one, once it is known. */
   hostRef: string | undefined;
+  /** False once Chrome has listed no other frame in the tab, until one loads. */
+  mayHaveFrames = true;
   readonly #port: chrome.runtime.Port;
   readonly #hooks: LinkHooks;
   readonly #calls = new Map<number, PromiseWithResolvers<unknown>>();

@@ -1,6 +1,7 @@
 import { GenkanError, LIMITS } from '@genkan/core';
 import { type Cdp, debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
+import { quote } from '../page/visible.js';
 import type { Tab } from '../tabs/tabs.js';
 
 /** The tool call on whose behalf a page is asked. */
@@ -29,7 +30,7 @@ function dialogOpen({ kit, tab }: Caller): GenkanError {
   }
   const message =
     kit.levelOf(dialog.origin) && dialog.message.length <= LIMITS.dialogRefusalChars
-      ? `: ${JSON.stringify(dialog.message)}`
+      ? `: ${quote(dialog.message)}`
       : '';
   const hint = 'Answer it with page_handle_dialog.';
   return new GenkanError('DIALOG_OPEN', `A dialog (${dialog.type}) is open in tab ${tab.id}${message}.`, hint);

@@ -1,10 +1,9 @@
 import type { Span } from '@genkan/core';
-import { allRoots, deepQuery } from './dom.js';
+import { allRoots, deepQuery, isFrame } from './dom.js';
 import type { Engine } from './engine.js';
 import { contentBox } from './frames.js';
 import { Labels } from './labels.js';
 import type { Box } from './protocol.js';
-import { isFrame } from './read/walk.js';
 
 /** A secret can run on from one of these into the next. */
 const INLINE = new Set('a b code em i kbd mark s samp small span strong tt u var'.split(' '));

@@ -11,6 +11,12 @@ export function shadowRootOf(element: Element, tag = element.localName): ShadowR
   return openOrClosedShadowRoot(element) ?? null;
 }
 
+/** Whether an element shows another document. */
+export function isFrame(element: Element, tag = element.localName): boolean {
+  if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
+  return tag === 'iframe' || tag === 'frame' || tag === 'embed' || tag === 'fencedframe';
+}
+
 const keptStyles = new WeakMap<Element, CSSStyleDeclaration>();
 
 /** Makes these elements' computed styles ahead of time. The objects are live, so keeping them changes no answer. */

@@ -8,7 +8,7 @@ import { watchTab } from '../tabs/watch.js';
 import { encodeValue, extentOf } from '../tools/inspecting/encode-value.js';
 import { formatValue, type Mask, maskWith } from '../tools/inspecting/format-value.js';
 import { REPLY_CHARS } from '../tools/inspecting/lines.js';
-import { tabNeeds } from '../tools/tabs/needs.js';
+import { TAB_NEEDS } from '../tools/needs.js';
 import { definePageScript, type PageScript } from './define.js';
 import { type Offer, scriptOffers } from './offers.js';
 import { matchesUrl } from './patterns.js';
@@ -125,8 +125,8 @@ export function pageScriptTools(pageScripts: readonly PageScript[] = []): Tool[]
 
   const needs =
     scripts.length === 0
-      ? tabNeeds
-      : { permissions: [...tabNeeds.permissions, 'userScripts'], services: [...tabNeeds.services, service] };
+      ? TAB_NEEDS
+      : { permissions: [...TAB_NEEDS.permissions, 'userScripts'], services: [...TAB_NEEDS.services, service] };
 
   return [
     implement(

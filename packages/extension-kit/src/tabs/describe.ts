@@ -1,5 +1,6 @@
 import { GenkanError, LIMITS, maskText, webOrigin } from '@genkan/core';
 import type { Kit } from '../kit.js';
+import { visible } from '../page/visible.js';
 
 /** What may be said of a page: its address and title if its origin is approved, and otherwise that origin alone. */
 export interface PageView {
@@ -25,7 +26,7 @@ export function showUrl(kit: Pick<Kit, 'levelOf' | 'secrets'>, address: string):
 export function showPage(kit: Pick<Kit, 'levelOf' | 'secrets'>, tab: { url?: string; title?: string }): PageView {
   const url = showUrl(kit, tab.url ?? '');
   if (!kit.levelOf(webOrigin(tab.url))) return { url };
-  return { url, title: cut(maskText(tab.title ?? '', kit.secrets()), LIMITS.titleChars) };
+  return { url, title: cut(maskText(visible(tab.title ?? ''), kit.secrets()), LIMITS.titleChars) };
 }
 
 /** `https://example.com/a "Title"`, or `https://example.com (not approved)`. */

@@ -1,6 +1,7 @@
 import { type GenkanError, LIMITS, webOrigin } from '@genkan/core';
 import { debuggerService } from '../debugger/debugger.js';
 import type { Kit } from '../kit.js';
+import { quote } from '../page/visible.js';
 import { blockedError, pageLine, showPage, showUrl } from './describe.js';
 import { type Download, tabEventsService } from './events.js';
 import { advance, type Progress } from './progress.js';
@@ -164,7 +165,7 @@ export function watchTab(kit: Kit, tab: Pick<Tab, 'id' | 'origin'>): TabWatch {
       ...(opened.length > LIMITS.listedNewTabs
         ? [`${opened.length - LIMITS.listedNewTabs} more new tabs: see tab_list.`]
         : []),
-      ...[...downloads].map(({ name }) => (name ? `Download: ${JSON.stringify(name)}` : 'A download began.')),
+      ...[...downloads].map(({ name }) => (name ? `Download: ${quote(name)}` : 'A download began.')),
     ];
   }
 

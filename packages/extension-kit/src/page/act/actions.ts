@@ -24,8 +24,6 @@ export interface Finding {
   target: string;
   /** What must still hold when the action runs. */
   binding: string;
-  /** Input could stray into another document, where it cannot be stopped. */
-  hasFrames: boolean;
   /** The target is a frame, in which the point or the focus lies. */
   frame?: { point?: Point | undefined } | undefined;
   /** Where the pointer would go. */
@@ -44,8 +42,10 @@ export interface Finding {
 }
 
 /** A step that the page has begun. With a `gesture`, the worker is to send that as trusted input. */
-export interface Begun extends Pick<Finding, 'hasFrames' | 'focusOnly' | 'secret'> {
+export interface Begun extends Pick<Finding, 'focusOnly' | 'secret'> {
   gesture?: Gesture | undefined;
+  /** Input could stray into another document, where it cannot be stopped. */
+  hasFrames: boolean;
 }
 
 /** What the worker tells a page that is settling. Unlike the page's, its clock is never slowed. */

@@ -1,10 +1,10 @@
 import type { Point } from '../../input/gesture.js';
-import { parentOf } from '../dom.js';
+import { isFrame, parentOf } from '../dom.js';
 import type { Engine } from '../engine.js';
 import { contentBox } from '../frames.js';
 import { notActionable } from './refusals.js';
 import { reveal } from './scroll.js';
-import { closest, elementAt, isFrame, isRendered, isWithin, lineage } from './tree.js';
+import { closest, elementAt, isRendered, isWithin, lineage } from './tree.js';
 
 export const CONTROL =
   'a[href],button,input,select,textarea,summary,[role=button],[role=link],[role=checkbox],[role=switch],[role=menuitem]';

@@ -1,7 +1,6 @@
 import { LIMITS } from '@genkan/core';
 import { parentOf, shadowRootOf } from '../dom.js';
 import { referenced } from '../labels.js';
-import { isFrame } from '../read/walk.js';
 import { lineage } from './tree.js';
 
 /** Attributes that are a control's state, as a snapshot shows it. */
@@ -41,8 +40,6 @@ export class Changes {
   count = 0;
   /** A dialog or a disclosure has opened or closed, which Chrome tells the page in a later task. */
   hasToggled = false;
-  /** A survey has met a frame, or has stopped short. Unlike `window.length`, it knows of frames in shadow roots. */
-  mayHaveFrames = false;
   readonly closedDialogs: HTMLDialogElement[] = [];
   readonly #observer = new MutationObserver((records) => this.#take(records));
   #hidden = new Set<Element>();
@@ -176,9 +173,7 @@ export class Changes {
       if (isField && this.#values.size < LIMITS.watchedFields && !this.#values.has(element)) {
         this.#values.set(element, heldBy(element));
       }
-      const isTooMuch = queue.length > LIMITS.surveyedElements;
-      this.mayHaveFrames ||= isTooMuch || isFrame(element, tag);
-      if (isTooMuch || tag === 'svg') continue;
+      if (queue.length > LIMITS.surveyedElements || tag === 'svg') continue;
       const shadow = shadowRootOf(element, tag);
       if (shadow) {
         this.#observer.observe(shadow, EVERYTHING);

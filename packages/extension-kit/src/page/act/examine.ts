@@ -1,4 +1,5 @@
 import { editCommand } from '../../input/commands.js';
+import { isFrame } from '../dom.js';
 import type { Engine } from '../engine.js';
 import type { Action, Finding } from './actions.js';
 import { type Aim, aim, CONTROL, checkEnabled, controlBetween, intoFrame } from './aim.js';
@@ -7,7 +8,7 @@ import { editorAround, isEditable, isTextField } from './editing.js';
 import { fieldFor, isToggle } from './fill.js';
 import { customOption, isCustomSelect, isOpen, nativeOptions } from './options.js';
 import { invalidValue, notActionable } from './refusals.js';
-import { closest, elementAt, findIn, focused, isFrame, isRendered, isWithin } from './tree.js';
+import { closest, elementAt, findIn, focused, isRendered, isWithin } from './tree.js';
 import { uploadTarget } from './upload.js';
 import { parseChecked, valueFor } from './values.js';
 
@@ -153,6 +154,5 @@ export function examine(engine: Engine, action: Action, onFound?: (element: Elem
   // A list's name is often its current choice, which an earlier step may change.
   const name = found.custom ? '' : target;
   const binding = JSON.stringify([ref, name, addressOf(hit), found.focusOnly, found.editable]);
-  const hasFrames = window.length > 0 || window !== top;
-  return { element, ...aimed, finding: { ref, target, binding, hasFrames, point, frame, ...found } };
+  return { element, ...aimed, finding: { ref, target, binding, point, frame, ...found } };
 }

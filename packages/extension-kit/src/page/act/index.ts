@@ -24,6 +24,8 @@ export interface ActParams {
   channel: string;
   /** Whether the worker will send the gesture as trusted input. */
   trusted: boolean;
+  /** What Chrome last told the worker about the tab. */
+  mayHaveFrames: boolean;
   file?: { name: string; type: string; size: number } | undefined;
 }
 
@@ -43,7 +45,7 @@ export function createActMethods(engine: Engine) {
 
   /** Checks the target again and acts in the same task, or hands the gesture to the worker under guard. */
   async function act(
-    { action, isFirst, binding, channel, trusted, file }: ActParams,
+    { action, isFirst, binding, channel, trusted, mayHaveFrames, file }: ActParams,
     signal: AbortSignal,
   ): Promise<Begun> {
     if (!isFirst && watch?.step.leftForFrame?.()) throw changedMeanwhile('The focus went into another frame');
@@ -74,14 +76,15 @@ export function createActMethods(engine: Engine) {
     current.step = step;
     afterGesture = after;
 
-    const { hasFrames, focusOnly, secret } = examined.finding;
+    const { focusOnly, secret } = examined.finding;
+    // The worker hears of a new frame a little later than the page does.
+    const hasFrames = mayHaveFrames || window.length > 0;
     // Text is typed here if the focus could move to another frame meanwhile, or if there is none to insert.
     const staysHere = gesture?.kind === 'text' && (hasFrames || gesture.text === '');
     if (gesture && trusted && !staysHere) {
       // Input cannot arrive before this task ends, so it can be on its way while the field takes the focus. If that
-      // fails, the guard stops it. It could not if the focus were in a frame.
-      if (changes.mayHaveFrames) before?.();
-      else if (before) engine.afterReply(() => current.attempt(before));
+      // fails, the guard stops it.
+      if (before) engine.afterReply(() => current.attempt(before));
       current.guard = guardInput(gesture, (element) => !current.failure && reaches(element), ended);
       return { gesture, hasFrames, focusOnly, secret };
     }

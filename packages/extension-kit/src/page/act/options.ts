@@ -2,10 +2,15 @@ import { LIMITS } from '@genkan/core';
 import { deepQuery, squeeze } from '../dom.js';
 import type { Engine } from '../engine.js';
 import { Names } from '../read/names.js';
+import { quote } from '../visible.js';
 import { announceValue } from './editing.js';
 import { moveFocus } from './focus.js';
-import { invalidValue, notActionable, quote } from './refusals.js';
+import { invalidValue, notActionable } from './refusals.js';
 import { findIn, isRendered } from './tree.js';
+
+const LABEL_CHARS = 80;
+
+const quoteLabel = (text: string): string => quote(text.length > LABEL_CHARS ? `${text.slice(0, LABEL_CHARS)}…` : text);
 
 interface Choice<E> {
   element: E;
@@ -24,10 +29,10 @@ function choose<E>(choices: Choice<E>[], wanted: string): E {
     choices.find(({ label, value }) => fold(label) === folded || fold(value) === folded);
   if (found) return found.element;
   const near = choices.filter(({ label }) => folded && fold(label)?.includes(folded));
-  const listed = (near.length > 0 ? near : choices).map(({ label }) => quote(label));
+  const listed = (near.length > 0 ? near : choices).map(({ label }) => quoteLabel(label));
   const more = listed.length > LIMITS.suggestedOptions ? ` and ${listed.length - LIMITS.suggestedOptions} more` : '';
   throw invalidValue(
-    `There is no option ${quote(wanted)}.`,
+    `There is no option ${quoteLabel(wanted)}.`,
     listed.length > 0
       ? `Choose from ${listed.slice(0, LIMITS.suggestedOptions).join(', ')}${more}.`
       : 'The list shows none.',
@@ -42,7 +47,7 @@ export function nativeOptions(select: HTMLSelectElement, values: readonly string
     .map((element) => ({ element, label: squeeze(element.label), value: element.value }));
   return [...new Set(values)].map((value) => {
     const option = choose(choices, value);
-    if (option.matches(':disabled')) throw notActionable(`${quote(option.label)} is disabled.`, 'Choose another.');
+    if (option.matches(':disabled')) throw notActionable(`${quoteLabel(option.label)} is disabled.`, 'Choose another.');
     return option;
   });
 }
@@ -57,7 +62,7 @@ export function selectNative(select: HTMLSelectElement, options: HTMLOptionEleme
   announceValue(select);
   return () => {
     if (!select.isConnected || valuesOf(select.selectedOptions) === valuesOf(wanted)) return 'Selected.';
-    const now = [...select.selectedOptions].map(({ label }) => quote(label)).join(', ') || 'nothing';
+    const now = [...select.selectedOptions].map(({ label }) => quoteLabel(label)).join(', ') || 'nothing';
     throw notActionable(`The page changed the choice to ${now}.`, 'Take a snapshot to see what it did.');
   };
 }

@@ -10,7 +10,3 @@ export const invalidValue = (message: string, hint: string): GenkanError =>
 
 export const changedMeanwhile = (what: string): GenkanError =>
   notActionable(`${what}, so nothing was done.`, 'Take a new snapshot, then try again.');
-
-/** A page's text, cut and quoted so that it cannot pass for one of Genkan's own lines. */
-export const quote = (text: string, length = 80): string =>
-  JSON.stringify(text.length > length ? `${text.slice(0, length)}…` : text);

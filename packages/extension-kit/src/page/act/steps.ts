@@ -1,6 +1,7 @@
 import { LIMITS } from '@genkan/core';
 import { editCommand } from '../../input/commands.js';
 import type { Click, Gesture } from '../../input/gesture.js';
+import { isFrame } from '../dom.js';
 import type { Engine } from '../engine.js';
 import type { Action } from './actions.js';
 import type { Aim } from './aim.js';
@@ -11,7 +12,7 @@ import { moveFocus, nextTabStop } from './focus.js';
 import { nativeOptions, selectNative } from './options.js';
 import { NEEDS_CDP, notActionable } from './refusals.js';
 import { mainScroller, reveal, scrollBy, scrollerAround, scrollPosition } from './scroll.js';
-import { focused, isFrame, isWithin, nextFrame } from './tree.js';
+import { focused, isWithin, nextFrame } from './tree.js';
 import { attach } from './upload.js';
 import { parseChecked, valueFor } from './values.js';
 

@@ -45,8 +45,6 @@ export function* drawnElements(parent: Element): Generator<Element> {
   }
 }
 
-export const isFrame = (element: Element): boolean => element.matches('iframe,frame,object,embed,fencedframe');
-
 export const isRendered = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
 
 /** Lets the tasks that are already queued run. Unlike a timer, it is not slowed in a background tab. */

@@ -1,6 +1,7 @@
 import { LIMITS } from '@genkan/core';
 import type { ProbeCommand, ProbeSignal } from '../../input/probe.js';
 import type { Engine } from '../engine.js';
+import { quote } from '../visible.js';
 import type { Clock, Outcome } from './actions.js';
 import type { Changes } from './changes.js';
 import { watchDepartures } from './departures.js';
@@ -211,7 +212,7 @@ export class Watch {
 
   #noteDialog(kind: string, message: string): void {
     if (kind !== 'alert' && kind !== 'confirm' && kind !== 'prompt') return;
-    const dialog = `${kind} ${message.length > LIMITS.dialogChars ? '(too long to show)' : JSON.stringify(message)}`;
+    const dialog = `${kind} ${message.length > LIMITS.dialogChars ? '(too long to show)' : quote(message)}`;
     if (!document.hidden) {
       // The page is about to stop, and with it every answer on the port.
       void chrome.runtime.sendMessage({ dialog }).catch(() => {});
@@ -227,7 +228,7 @@ export class Watch {
   #noteInvalid(field: HTMLInputElement): void {
     if (this.#notes.size >= LIMITS.changedStates) return;
     const { describe, refOf, isSecretField } = this.#engine;
-    const reason = isSecretField(field) ? '' : `: ${JSON.stringify(field.validationMessage)}`;
+    const reason = isSecretField(field) ? '' : `: ${quote(field.validationMessage)}`;
     this.#notes.add(`${describe(field)} @${refOf(field)} invalid${reason}`);
   }
 

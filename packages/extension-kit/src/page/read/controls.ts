@@ -1,8 +1,8 @@
 import { LIMITS, MASK } from '@genkan/core';
 import { squeeze } from '../dom.js';
 import { CONTROL_ROLES, isEditor, roleOf } from '../roles.js';
+import { quote } from '../visible.js';
 import type { Names } from './names.js';
-import { quote } from './writer.js';
 
 /** Input types that take a value in a format of their own. */
 const FORMATTED = new Set(['date', 'time', 'datetime-local', 'month', 'week', 'color', 'file']);

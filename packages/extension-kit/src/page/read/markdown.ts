@@ -1,11 +1,12 @@
 import { squeeze } from '../dom.js';
 import { roleOf } from '../roles.js';
+import { quote } from '../visible.js';
 import { nativeState } from './controls.js';
 import type { Names } from './names.js';
 import type { Sight } from './sight.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
 import { isInline, Walk } from './walk.js';
-import { plainText, quote } from './writer.js';
+import { plainText } from './writer.js';
 
 const PARAGRAPHS = new Set(['p', 'blockquote', 'table', 'ul', 'ol', 'dl', 'figure']);
 const WRAPS = new Map([

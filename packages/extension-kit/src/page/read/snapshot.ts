@@ -1,13 +1,14 @@
 import { LIMITS } from '@genkan/core';
 import { squeeze } from '../dom.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from '../roles.js';
+import { quote } from '../visible.js';
 import { declaredState, nativeState, valueState } from './controls.js';
 import type { Names } from './names.js';
 import { LEAST_OPACITY, type Sight } from './sight.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
 import { FIELDS, invitesClick, isSmall, isStillUsable, mayHoldControls } from './usable.js';
 import { isInline, Walk } from './walk.js';
-import { quote, REF } from './writer.js';
+import { REF } from './writer.js';
 
 export interface SnapshotOptions {
   controlsOnly?: boolean | undefined;

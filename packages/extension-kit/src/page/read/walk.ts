@@ -1,5 +1,5 @@
 import { LIMITS } from '@genkan/core';
-import { parentOf, shadowRootOf } from '../dom.js';
+import { isFrame, parentOf, shadowRootOf } from '../dom.js';
 import { Colors, type Rgba } from './colors.js';
 import { type Area, isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
 import { REF, Writer } from './writer.js';
@@ -175,10 +175,4 @@ export abstract class Walk {
     this.#range.selectNodeContents(node);
     return this.#range.getBoundingClientRect();
   }
-}
-
-/** Whether an element shows another document. */
-export function isFrame(element: Element, tag = element.localName): boolean {
-  if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
-  return tag === 'iframe' || tag === 'frame' || tag === 'embed' || tag === 'fencedframe';
 }

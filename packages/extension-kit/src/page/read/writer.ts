@@ -1,8 +1,6 @@
 import { ERROR_CODES } from '@genkan/core';
+import { visible } from '../visible.js';
 
-/** Characters that draw nothing. They could hide a message, or hide an imitation from the patterns below. */
-const BLANK = /(?!\s)[\p{Cc}\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u{e0000}-\u{e007f}]/gu;
-const UNUSUAL = /[^ -~]/;
 /** White space that is not already one plain space. Replacing those too would cost a match for every word. */
 const UNTIDY = { inProse: /\s{2,}|[^\S ]/g, inLines: /[^\S\t ]/g };
 const REF_LIKE = /(?<![\p{L}\d!#$%&*])(?=[@＠﹫]\p{DI}*\p{Nd})/gu;
@@ -17,13 +15,9 @@ const spaceOrEscape = (_match: string, stateLike: string | undefined): string =>
 /** Stands in a line for a ref that has no number yet. No page text can contain it. */
 export const REF = '@\0';
 
-/** A name or value as a JSON string. */
-export const quote = (text: string): string =>
-  JSON.stringify(UNUSUAL.test(text) ? text.replace(/[\u2028\u2029]/g, '\n').replace(BLANK, '') : text);
-
 /** Page text that cannot pass for a ref or, in a row, for the edge of a cell. */
 export function plainText(text: string, inRow: boolean): string {
-  let plain = UNUSUAL.test(text) ? text.replace(BLANK, '') : text;
+  let plain = visible(text);
   if (/[@＠﹫]/.test(plain)) plain = plain.replace(REF_LIKE, '\\');
   return inRow && plain.includes('|') ? plain.replaceAll('|', '\\|') : plain;
 }

@@ -4,8 +4,8 @@ import type { Click } from '../../input/gesture.js';
 import { parseModifiers } from '../../input/keys.js';
 import type { Action } from '../../page/act/actions.js';
 import { navigate, openTab } from '../../tabs/navigate.js';
+import { TAB_NEEDS } from '../needs.js';
 import { clickEffect } from './effects.js';
-import { ACTING_NEEDS } from './needs.js';
 import { perform } from './perform.js';
 import { intentOf, isMac, type Plan, planAction, trustedIntent } from './target.js';
 
@@ -27,7 +27,7 @@ export const pageClick: Tool = implement<typeof definition.input, typeof definit
     return { text: `Followed the link to ${(await navigate(context, tab, url)).text}` };
   },
   {
-    ...ACTING_NEEDS,
+    ...TAB_NEEDS,
     async inspect(context) {
       const { x, y, button = 'left', count = 1, modifiers = [] } = context.input;
       const click: Click = { button, count, modifiers: parseModifiers(modifiers, isMac()) };

@@ -2,8 +2,8 @@ import { browserTool, GenkanError } from '@genkan/core';
 import { type Dialog, debuggerService } from '../../debugger/debugger.js';
 import { type Frame, pagesService, topFrame } from '../../frames/index.js';
 import { implement, type Tool, type ToolContext } from '../../gate/tool.js';
+import { TAB_NEEDS } from '../needs.js';
 import { actedDocument } from './documents.js';
-import { ACTING_NEEDS } from './needs.js';
 import { Settling } from './settling.js';
 
 function openDialog({ kit, tab }: ToolContext): Dialog {
@@ -68,7 +68,7 @@ export const pageHandleDialog: Tool = implement<typeof definition.input, typeof 
     );
   },
   {
-    ...ACTING_NEEDS,
+    ...TAB_NEEDS,
     inspect(context) {
       const { action, promptText } = context.input;
       const dialog = openDialog(context);

@@ -1,5 +1,6 @@
 import { type Frame, PageGone } from '../../frames/index.js';
 import type { Link } from '../../frames/link.js';
+import { listFrames } from '../../frames/tree.js';
 import { installProbe } from '../../input/probe.js';
 import type { Kit } from '../../kit.js';
 import { createQueue } from '../../tabs/queue.js';
@@ -25,7 +26,21 @@ export class ActedDocument {
   /** Readies the document for an action. */
   async prepare(frame: Frame): Promise<void> {
     clearTimeout(this.#clearing);
-    if (this.#hasProbe) return;
+    await Promise.all([
+      this.#hasProbe || this.#installProbe(frame),
+      this.#link.mayHaveFrames && this.#countFrames(frame),
+    ]);
+  }
+
+  /** Chrome knows of the frames in shadow roots, which a page's `window.length` leaves out. */
+  async #countFrames(frame: Frame): Promise<void> {
+    // Cleared first, so that a frame which loads during the count is not forgotten.
+    this.#link.mayHaveFrames = false;
+    const frames = await listFrames(frame).catch(() => []);
+    this.#link.mayHaveFrames ||= frames.length !== 1;
+  }
+
+  async #installProbe(frame: Frame): Promise<void> {
     const target = { tabId: frame.tabId, documentIds: [frame.documentId] };
     const args: [string, string] = [this.channel, frame.origin];
     await unlessBlocked(frame, () =>

@@ -4,10 +4,10 @@ import { locate } from '../../frames/index.js';
 import { type Intent, implement, type Tool, type ToolContext } from '../../gate/tool.js';
 import { parseKeys } from '../../input/keys.js';
 import type { Action } from '../../page/act/actions.js';
+import { TAB_NEEDS } from '../needs.js';
 import { pageClick } from './click.js';
 import { pageHandleDialog } from './dialog.js';
 import { pressEffect } from './effects.js';
-import { ACTING_NEEDS } from './needs.js';
 import { perform } from './perform.js';
 import { intentOf, isMac, type Plan, planAction, trustedIntent } from './target.js';
 import { pageUpload } from './upload.js';
@@ -17,7 +17,7 @@ function acting<Input extends z.ZodObject>(
   definition: ToolDefinition<string, Input, z.ZodType<{ text: string }, { text: string }>>,
   inspect: (context: ToolContext<z.output<Input>>) => Promise<Intent<Plan>>,
 ): Tool {
-  return implement(definition, (context) => perform(context), { ...ACTING_NEEDS, inspect });
+  return implement(definition, (context) => perform(context), { ...TAB_NEEDS, inspect });
 }
 
 const pageFill = acting(browserTool('page_fill'), async (context) => {

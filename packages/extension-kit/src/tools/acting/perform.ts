@@ -65,7 +65,8 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       const binding = isFirst ? plan.finding?.binding : undefined;
       if (!frame.link.isOpen) throw new PageGone();
       done++;
-      const begun = frame.call('act', { ...common, action: step, isFirst, binding }).then((answer) => {
+      const { mayHaveFrames } = frame.link;
+      const begun = frame.call('act', { ...common, action: step, isFirst, binding, mayHaveFrames }).then((answer) => {
         if (answer.secret && step.kind === 'fill') context.kit.keepSecret(step.value);
         onlyFocused = answer.focusOnly;
         wasSentFromHere = answer.gesture !== undefined;

@@ -1,7 +1,7 @@
 import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { implement, type Tool, type UploadContext } from '../../gate/tool.js';
 import { toBase64 } from '../../input/base64.js';
-import { ACTING_NEEDS } from './needs.js';
+import { TAB_NEEDS } from '../needs.js';
 import { perform } from './perform.js';
 import { intentOf, type Plan, planAction } from './target.js';
 
@@ -55,7 +55,7 @@ export const pageUpload: Tool = implement<typeof definition.input, typeof defini
     });
   },
   {
-    ...ACTING_NEEDS,
+    ...TAB_NEEDS,
     async inspect(context) {
       const { path } = context.input;
       const plan = await planAction(context, context.input, { kind: 'upload' });

@@ -1,7 +1,8 @@
 import { browserTool, LIMITS, webOrigin } from '@genkan/core';
 import type { Cdp, CdpEvent } from '../../debugger/debugger.js';
 import { implement } from '../../gate/tool.js';
-import { tabNeeds } from '../tabs/needs.js';
+import { visible } from '../../page/visible.js';
+import { TAB_NEEDS } from '../needs.js';
 import { formatValue, type Mask, maskWith } from './format-value.js';
 import { lastLines } from './lines.js';
 import {
@@ -72,12 +73,12 @@ export const consoleGet = implement(
       const lines = await Promise.all(
         messages
           .filter(({ origin }) => kit.levelOf(origin))
-          .map(async ({ level, text }) => `${level} ${mask(await text()).replace(/\s+/g, ' ')}`),
+          .map(async ({ level, text }) => `${level} ${mask(visible(await text())).replace(/\s+/g, ' ')}`),
       );
       const withheld = messages.length - lines.length;
       const text =
         lastLines(lines, input, 'filter or limit') || (input.filter ? 'No message matches.' : 'No messages.');
       return { text: withheld > 0 ? `${text}\n(${withheld} from unapproved origins left out)` : text };
     }),
-  tabNeeds,
+  TAB_NEEDS,
 );

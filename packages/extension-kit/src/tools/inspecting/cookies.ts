@@ -2,7 +2,7 @@ import { browserTool, GenkanError, MASK, maskText, parseWebUrl, webOrigin } from
 import { debuggerService } from '../../debugger/debugger.js';
 import { type Intent, implement, type RunContext, type ToolContext } from '../../gate/tool.js';
 import { type Tab, tabsService } from '../../tabs/tabs.js';
-import { tabNeeds } from '../tabs/needs.js';
+import { TAB_NEEDS } from '../needs.js';
 import { lastLines } from './lines.js';
 
 type Context = ToolContext<{ url?: string; domain?: string; name?: string; tabId?: number }>;
@@ -77,7 +77,7 @@ export const cookieGet = implement(
     return { text: lastLines(lines, { limit: lines.length }, 'name') || 'No cookies.' };
   },
   {
-    ...tabNeeds,
+    ...TAB_NEEDS,
     async inspect(context: Context): Promise<Intent<string[]>> {
       const plan = await addressesOf(context);
       return { destination: webOrigin(plan[0]), plan };

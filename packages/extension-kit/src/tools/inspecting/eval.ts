@@ -1,7 +1,7 @@
 import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { cut } from '../../tabs/describe.js';
-import { tabNeeds } from '../tabs/needs.js';
+import { TAB_NEEDS } from '../needs.js';
 import { formatValue, type Mask, maskWith } from './format-value.js';
 import { REPLY_CHARS } from './lines.js';
 import { copyValue, type Evaluation, type PageRuntime, type RemoteObject, thrownText, withRuntime } from './runtime.js';
@@ -56,5 +56,5 @@ export const pageEval = implement(
       const note = text.length > REPLY_CHARS ? `\n(cut from ${text.length} characters: return less)` : '';
       return { text: cut(text, REPLY_CHARS) + note };
     }),
-  { ...tabNeeds, inspect: ({ input, page }) => ({ text: input.code, binding: page.nonce }) },
+  { ...TAB_NEEDS, inspect: ({ input, page }) => ({ text: input.code, binding: page.nonce }) },
 );

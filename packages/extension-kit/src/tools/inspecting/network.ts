@@ -1,7 +1,7 @@
 import { browserTool, maskText, webOrigin } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
 import { requestsService, type TabRequest } from '../../tabs/requests.js';
-import { tabNeeds } from '../tabs/needs.js';
+import { TAB_NEEDS } from '../needs.js';
 import { lastLines } from './lines.js';
 
 const TYPE_NAMES: Record<string, string> = { main_frame: 'document', sub_frame: 'frame', xmlhttprequest: 'fetch' };
@@ -26,5 +26,5 @@ export const networkGet = implement(
       lines.length > 0 ? 'No request matches.' : 'No requests to approved sites since you first used this tab.';
     return { text: lastLines(lines, input, 'filter or limit') || none };
   },
-  tabNeeds,
+  TAB_NEEDS,
 );

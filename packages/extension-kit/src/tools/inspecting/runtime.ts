@@ -1,5 +1,6 @@
 import { GenkanError } from '@genkan/core';
 import { type Cdp, type CdpEvent, debuggerService } from '../../debugger/debugger.js';
+import { topFrame } from '../../frames/index.js';
 import type { ToolContext } from '../../gate/tool.js';
 import { createQueue } from '../../tabs/queue.js';
 import { type Encoded, encodeValue, extentOf } from './encode-value.js';
@@ -64,7 +65,7 @@ export async function withRuntime<T>(context: ToolContext, work: (runtime: PageR
       cdp.send('Log.enable'),
     ]);
     // The engine answers only for the gated document, so the worlds that were listed before are that document's.
-    await page.run(() => null, null);
+    await topFrame(page).call('check', {});
     stop();
     const worlds = events
       .filter(({ method }) => method === 'Runtime.executionContextCreated')
@@ -94,7 +95,7 @@ export async function withRuntime<T>(context: ToolContext, work: (runtime: PageR
   }
 
   // A page that a dialog blocks would never answer the debugger. The engine notices that, and says so.
-  await page.run(() => null, null);
+  await topFrame(page).call('check', {});
   return debug.use(
     session,
     tab,

@@ -1,7 +1,7 @@
 import { browserTool, LIMITS } from '@genkan/core';
 import { implement } from '../../gate/tool.js';
+import { TAB_NEEDS } from '../needs.js';
 import { maskedSnapshot } from './document.js';
-import { READING_NEEDS } from './needs.js';
 import { type Match, search } from './search.js';
 
 function listed(matches: Match[]): string {
@@ -27,5 +27,5 @@ export const pageFind = implement(
     const elsewhere = role ? search(snapshot, text).length : 0;
     return { text: elsewhere > 0 ? `No match with that role. Without one: ${elsewhere}.` : 'No match.' };
   },
-  READING_NEEDS,
+  TAB_NEEDS,
 );

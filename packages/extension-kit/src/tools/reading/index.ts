@@ -1,8 +1,8 @@
 import { browserTool } from '@genkan/core';
 import { implement, type Tool } from '../../gate/tool.js';
+import { TAB_NEEDS } from '../needs.js';
 import { readWhole } from './document.js';
 import { pageFind } from './find.js';
-import { READING_NEEDS } from './needs.js';
 import { paged } from './paging.js';
 import { pageSnapshotPrecise } from './precise.js';
 import { pageScreenshot } from './screenshot.js';
@@ -12,14 +12,14 @@ const pageSnapshot = implement(
   browserTool('page_snapshot'),
   ({ page, input: { ref, selector, controlsOnly, ...budget } }) =>
     paged(page, budget, () => readWhole(page, { format: 'snapshot', ref, selector, controlsOnly })),
-  READING_NEEDS,
+  TAB_NEEDS,
 );
 
 const pageText = implement(
   browserTool('page_text'),
   ({ page, input: { ref, selector, ...budget } }) =>
     paged(page, budget, () => readWhole(page, { format: 'markdown', ref, selector })),
-  READING_NEEDS,
+  TAB_NEEDS,
 );
 
 /** The tools that read a page. */

@@ -3,8 +3,8 @@ import { type Cdp, debuggerService } from '../../debugger/debugger.js';
 import { topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
 import { CONTROL_ROLES } from '../../page/roles.js';
+import { TAB_NEEDS } from '../needs.js';
 import { readWhole } from './document.js';
-import { READING_NEEDS } from './needs.js';
 import { paged } from './paging.js';
 
 interface AxNode {
@@ -69,5 +69,5 @@ export const pageSnapshotPrecise = implement(
       await kit.use(debuggerService).use(session, tab, (cdp) => announceControls(cdp, token), signal);
       return readWhole(page, { format: 'snapshot', ref, selector, controlsOnly, precise: token });
     }),
-  READING_NEEDS,
+  TAB_NEEDS,
 );

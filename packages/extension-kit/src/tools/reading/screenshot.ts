@@ -3,10 +3,11 @@ import { type Cdp, debuggerService } from '../../debugger/debugger.js';
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
+import { fromBase64, toBase64 } from '../../input/base64.js';
 import type { Survey } from '../../page/covers.js';
 import type { Box } from '../../page/protocol.js';
+import { TAB_NEEDS } from '../needs.js';
 import { coversOf, intersect, placed } from './covers.js';
-import { READING_NEEDS } from './needs.js';
 
 const QUALITY = 80;
 /** Covers reach this far past their box, for glyphs that overhang it. */
@@ -31,7 +32,7 @@ function regionOf({ viewport, size }: Survey, target: Box | undefined, fullPage:
 
 /** Paints over parts of a JPEG of `region`. */
 async function blank(data: string, region: Box, covers: Box[]): Promise<string> {
-  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]));
+  const picture = await createImageBitmap(new Blob([fromBase64(data)]));
   const canvas = new OffscreenCanvas(picture.width, picture.height);
   const context = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
   context.drawImage(picture, 0, 0);
@@ -42,7 +43,7 @@ async function blank(data: string, region: Box, covers: Box[]): Promise<string> 
     context.fillRect(x - BLEED, y - BLEED, width + 2 * BLEED, height + 2 * BLEED);
   picture.close();
   const blob = await canvas.convertToBlob({ type: 'image/jpeg', quality: QUALITY / 100 });
-  return btoa(Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''));
+  return toBase64(await blob.arrayBuffer());
 }
 
 /** The covers that touch a region, in the page's coordinates. */
@@ -129,5 +130,5 @@ export const pageScreenshot = implement(
     const image = covers.length > 0 ? await blank(data, region, covers) : data;
     return { image: { data: image, mimeType: 'image/jpeg' as const }, note };
   },
-  READING_NEEDS,
+  TAB_NEEDS,
 );

@@ -6,9 +6,9 @@ import type { Caller } from '../../frames/watchdog.js';
 import { implement } from '../../gate/tool.js';
 import { pageLine, showPage } from '../../tabs/describe.js';
 import { tabsService } from '../../tabs/tabs.js';
-import { type TabWatch, WATCH_SERVICES, watchTab } from '../../tabs/watch.js';
+import { type TabWatch, watchTab } from '../../tabs/watch.js';
+import { TAB_NEEDS } from '../needs.js';
 import { maskedSnapshot } from './document.js';
-import { READING_NEEDS } from './needs.js';
 import { search, shows } from './search.js';
 
 /** A style, a frame or a shadow root can change with no mutation of the top document, so it is also looked at this often. */
@@ -133,5 +133,5 @@ export const pageWaitFor = implement(
       watch.stop();
     }
   },
-  { ...READING_NEEDS, services: [...READING_NEEDS.services, ...WATCH_SERVICES] },
+  TAB_NEEDS,
 );

@@ -5,7 +5,7 @@ import { pageLine, showPage } from '../../tabs/describe.js';
 import { showsErrorPage } from '../../tabs/navigate.js';
 import { requestsService } from '../../tabs/requests.js';
 import { type Tab, tabNotFound, tabsService } from '../../tabs/tabs.js';
-import { tabNeeds } from './needs.js';
+import { TAB_NEEDS } from '../needs.js';
 
 /**
  * If an approved page's redirect to a sign-in was stopped, requests that page again. The stopped address itself is never
@@ -38,5 +38,5 @@ export const userAsk = implement(
     const page = showPage(kit, now);
     return { tabId: tab.id, ...page, text: `The person is done. Now at ${pageLine(page)}` };
   },
-  tabNeeds,
+  TAB_NEEDS,
 );

@@ -6,7 +6,7 @@ import { showPage, showUrl } from '../../tabs/describe.js';
 import { browsingWindow, showTab } from '../../tabs/focus.js';
 import { tabsService } from '../../tabs/tabs.js';
 import { watchTab } from '../../tabs/watch.js';
-import { tabNeeds } from './needs.js';
+import { TAB_NEEDS } from '../needs.js';
 
 /** Chrome closes a tab whose page hangs sooner than this, so a longer wait means that the person is being asked. */
 const CLOSE_MS = 3000;
@@ -65,5 +65,5 @@ export const tabClose = implement(
       watch.stop();
     }
   },
-  { ...tabNeeds, inspect: ({ kit, tab }) => ({ effect: 'close', target: showUrl(kit, tab.url) }) },
+  { ...TAB_NEEDS, inspect: ({ kit, tab }) => ({ effect: 'close', target: showUrl(kit, tab.url) }) },
 );

@@ -3,7 +3,7 @@ import { type Intent, implement, type RunContext, type ToolContext } from '../..
 import { tabEventsService } from '../../tabs/events.js';
 import { type Landing, moveTab, navigate, openTab, showsErrorPage } from '../../tabs/navigate.js';
 import { type Tab, tabsService } from '../../tabs/tabs.js';
-import { tabNeeds } from './needs.js';
+import { TAB_NEEDS } from '../needs.js';
 
 /** A page is not told that its history has no such entry: nothing happens. */
 const HISTORY_MS = 1500;
@@ -33,7 +33,7 @@ async function ownTab({ kit, session, input }: ToolContext<{ tabId?: number }>):
 }
 
 export const tabOpen = implement(browserTool('tab_open'), (context) => openTab(context, context.plan), {
-  ...tabNeeds,
+  ...TAB_NEEDS,
   inspect: toAddress,
 });
 
@@ -44,7 +44,7 @@ export const pageNavigate = implement(
     return tab ? navigate(context, tab, context.plan) : openTab(context, context.plan);
   },
   {
-    ...tabNeeds,
+    ...TAB_NEEDS,
     async inspect(context) {
       // A tab that cannot be used is refused before the person is asked about the site.
       if (context.input.tabId !== undefined) await ownTab(context);
@@ -91,7 +91,7 @@ async function travel(context: ToolContext, delta: -1 | 1): Promise<Landing> {
   return moveTab(context, tab, { start, isInPage: () => true, unstarted: { ms: HISTORY_MS, error } });
 }
 
-const inHistory = { ...tabNeeds, inspect: (): Intent => ({ effect: 'navigate' }) };
+const inHistory = { ...TAB_NEEDS, inspect: (): Intent => ({ effect: 'navigate' }) };
 
 export const pageBack = implement(browserTool('page_back'), (context) => travel(context, -1), inHistory);
 
@@ -102,7 +102,7 @@ export const pageReload = implement(
   browserTool('page_reload'),
   (context) => moveTab(context, context.tab, { url: context.tab.url, start: () => chrome.tabs.reload(context.tab.id) }),
   {
-    ...tabNeeds,
+    ...TAB_NEEDS,
     inspect({ tab }) {
       if (tab.origin) return { effect: 'navigate', destination: tab.origin, text: tab.url };
       throw new GenkanError('SITE_NOT_ALLOWED', `Tab ${tab.id} is not on an http(s) page.`, 'Use page_navigate.');
