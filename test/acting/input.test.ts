@@ -107,10 +107,11 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
     expect(await page('loot.value')).toBe('');
   });
 
-  test('text stays out of a field that keeps the focus from its target', async () => {
-    await open(`<input id=locked onfocus="modal.showModal()"><dialog id=modal><input id=loot></dialog>`);
-    expect(await refused('page_fill', { selector: '#locked', value: 'private' })).toMatch(/does not take the focus/);
-    expect(await page('[locked.value, loot.value]')).toEqual(['', '']);
+  test('a fill that is refused types nothing, even if the focus comes to its field after all', async () => {
+    await open(`<input id=other><input id=shy value=old
+      onfocus="onfocus = null; other.focus(); queueMicrotask(() => shy.focus())">`);
+    expect(await refused('page_fill', { selector: '#shy', value: 'new' })).toMatch(/does not take the focus/);
+    expect(await page('[shy.value, other.value]')).toEqual(['old', '']);
   });
 
   test.each([
