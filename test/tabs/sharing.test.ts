@@ -151,6 +151,42 @@ test('a tab that the memory saver discards is listed as it is, stays owned, and 
 });
 
 test.each([
+  ['page_snapshot', () => ({})],
+  ['page_reload', () => ({})],
+  ['page_navigate', () => ({ url: site.url('/app') })],
+])('after %s wakes a discarded tab, it has its size again and the person has their tab', async (tool, args) => {
+  site.routes['/app'] = `<style>@media (max-width: 600px) { button { display: none } }</style>
+    <div style="height:100vh;overflow:hidden"><button onclick="textContent = 'Sent'">Send</button></div>`;
+  const opened = await open('/app');
+  await box.openUserTab(site.url('/mail'));
+  await box.evaluate((id) => chrome.tabs.discard(id), opened);
+  await agent.ok(tool, args());
+  expect(await agent.ok('page_snapshot')).toContain('button "Send"');
+  expect(await agent.ok('page_click', { selector: 'button' })).toContain('Sent');
+  expect(await box.activeTabUrl()).toBe(site.url('/mail'));
+});
+
+test.each([
+  ['page_click', { selector: 'button' }, 'Sent'],
+  ['page_back', {}, 'Help'],
+  ['cookie_get', {}, 'flavour'],
+])('%s works in a tab that Chrome has frozen', async (tool, args, reply) => {
+  site.routes['/still'] =
+    `<button onclick="textContent = 'Sent'">Send</button><script>document.cookie = 'flavour=1'</script>`;
+  const tabId = await open('/help');
+  await agent.ok('page_navigate', { url: site.url('/still') });
+  await box.openUserTab(site.url('/mail'));
+  await box.evaluate(async (tabId) => {
+    await chrome.debugger.attach({ tabId }, '1.3');
+    await chrome.debugger.sendCommand({ tabId }, 'Page.setWebLifecycleState', { state: 'frozen' });
+    await chrome.debugger.detach({ tabId });
+  }, tabId);
+  await expect.poll(async () => (await chromeTab(box, tabId)).frozen).toBe(true);
+  expect(await agent.ok(tool, args)).toContain(reply);
+  expect(await box.activeTabUrl()).toBe(site.url('/mail'));
+});
+
+test.each([
   ['closed', (id: number) => box.evaluate((id) => chrome.tabs.remove(id), id)],
   ['discarded', (id: number) => box.evaluate((id) => chrome.tabs.discard(id), id)],
   ['crashed', (id: number) => box.evaluate((tabId) => void chrome.debugger.sendCommand({ tabId }, 'Page.crash'), id)],

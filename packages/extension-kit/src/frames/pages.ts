@@ -1,6 +1,7 @@
 import { GenkanError, webOrigin } from '@genkan/core';
 import type { Kit, Session } from '../kit.js';
 import { PageGone } from '../page/protocol.js';
+import { wakeTab } from '../tabs/focus.js';
 import { moveTab } from '../tabs/navigate.js';
 import type { Tab } from '../tabs/tabs.js';
 import { enginesService } from './engines.js';
@@ -27,7 +28,7 @@ export interface Page {
 export interface Pages {
   /**
    * The tab's top document, whose origin the caller has gated. It costs no round trip once the engine is connected.
-   * A discarded tab is reloaded, and a loading page is waited for.
+   * A discarded tab is reloaded, a frozen one is woken, and a loading page is waited for.
    * @throws if the document's live origin is not `tab.origin`.
    */
   open(tab: Tab, signal: AbortSignal, session: Session): Promise<Page>;
@@ -64,6 +65,7 @@ export function pagesService(kit: Kit): Pages {
     async open(tab, signal, session) {
       const caller = { kit, session, tab, signal };
       if (tab.discarded) await moveTab(caller, tab, { start: () => chrome.tabs.reload(tab.id) });
+      else if (tab.frozen) await wakeTab(tab.id);
       let failure: unknown;
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
         const frame = await connectFrame(caller, 0).catch((error: unknown) => {

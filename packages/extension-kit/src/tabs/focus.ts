@@ -56,3 +56,15 @@ export async function showTab(tabId: number): Promise<void> {
   const tab = await chrome.tabs.update(tabId, { active: true });
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });
 }
+
+/**
+ * Has a tab in front for an instant. Until then a frozen one runs nothing, and one that was discarded measures 0 by 0, so
+ * that its page is laid out wrongly and cannot be clicked. Chrome has no other way to end either.
+ */
+export async function wakeTab(tabId: number): Promise<void> {
+  const { windowId } = await chrome.tabs.get(tabId);
+  const [front] = await chrome.tabs.query({ active: true, windowId });
+  if (front?.id === undefined) return;
+  // Sent together, so that the person's tab is back at once.
+  await Promise.all([tabId, front.id].map((id) => chrome.tabs.update(id, { active: true })));
+}

@@ -1,5 +1,5 @@
 /** What the gates need to know of a tab. */
-export type TabFacts = Pick<chrome.tabs.Tab, 'url' | 'pendingUrl' | 'discarded'>;
+export type TabFacts = Pick<chrome.tabs.Tab, 'url' | 'pendingUrl' | 'discarded' | 'frozen'>;
 
 /**
  * Looks tabs up, and remembers each answer until Chrome reports any change to that tab, which saves most calls a round

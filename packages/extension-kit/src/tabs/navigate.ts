@@ -2,6 +2,7 @@ import { GenkanError } from '@genkan/core';
 import { debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
 import { type PageView, pageLine, showPage, showUrl } from './describe.js';
+import { wakeTab } from './focus.js';
 import { type Tab, tabNotFound, tabsService } from './tabs.js';
 import { isEmptyStatus, loadNote, watchTab } from './watch.js';
 
@@ -51,7 +52,10 @@ export async function moveTab({ kit, signal }: MoveContext, tab: Tab, move: Move
   try {
     signal.throwIfAborted();
     kit.use(tabsService).requireUnlent(tab.id);
+    if (tab.frozen) await wakeTab(tab.id);
     await move.start();
+    // Woken any sooner, it would load its old page.
+    if (tab.discarded) await wakeTab(tab.id);
     const hasBegun = (): boolean => {
       const { outcome } = watch.progress;
       return watch.navigated || (outcome?.type === 'moved' && move.isInPage?.(outcome.url) === true);

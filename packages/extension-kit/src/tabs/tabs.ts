@@ -19,6 +19,8 @@ export interface Tab {
   readonly owned: boolean;
   /** The memory saver has unloaded it. */
   readonly discarded?: boolean;
+  /** Chrome has stopped its scripts to save energy. */
+  readonly frozen?: boolean;
 }
 
 /** Which session owns which tab. It survives a restart of the worker. */
@@ -233,7 +235,7 @@ export function tabsService(kit: Kit): Tabs {
         await changed();
       }
       const url = tab.url ?? '';
-      return { id, url, origin: webOrigin(url), owned: owners.has(id), discarded: tab.discarded };
+      return { id, url, origin: webOrigin(url), owned: owners.has(id), discarded: tab.discarded, frozen: tab.frozen };
     },
 
     // The tab starts empty so that the block holds before its first request, which could redirect anywhere.

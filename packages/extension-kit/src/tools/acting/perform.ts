@@ -79,8 +79,9 @@ async function runSteps(context: ToolContext, plan: Plan, extras: Extras, cdp: C
       return await settling.reply(UNSEEN + unfinished(), frame, outcome);
     const headline = outcome?.headline ?? HEADLINES[action.kind];
     const isQuiet = outcome?.quiet && headline === HEADLINES[action.kind] && !onlyFocused;
-    const first = headline + (isQuiet ? quietNote(action.kind, !!cdp) : '') + unfinished();
-    return await settling.reply(first, frame, outcome);
+    const reply = await settling.reply(headline + unfinished(), frame, outcome);
+    // The browser may have seen a tab open or a download begin, where the page saw nothing.
+    return isQuiet && reply === headline ? reply + quietNote(action.kind, !!cdp) : reply;
   } catch (thrown) {
     const { code, message, hint } = GenkanError.wrap(thrown);
     if (thrown instanceof PageGone && done > 0) {
