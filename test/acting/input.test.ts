@@ -76,7 +76,7 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
       ['date', 'March 5, 2025', '2025-03-05'],
       ['time', '2:30 PM', '14:30'],
       ['datetime-local', '2025-03-05 9:05', '2025-03-05T09:05'],
-      ['month', '2025-03', '2025-03'],
+      ['month', '２０２５－０３', '2025-03'],
       ['week', '2025-W10', '2025-W10'],
       ['color', '#F80', '#ff8800'],
       ['range', '70', '70'],
@@ -129,6 +129,35 @@ describe.each(BACK_ENDS)('with %s', (_name, cdpMode) => {
     if (!atLoad) await ok('page_click', { selector: 'button' });
     expect(await refused('page_fill', { selector: '#proxy', value: 'private' })).toMatch(/focus/);
     expect(await page('frame.contentDocument.querySelector("input").value')).toBe('');
+  });
+
+  test('the parts of an image map are clicked, whatever their shape', async () => {
+    const shapes = { rect: '2,2,12,12', circle: '190,20,6', poly: '20,100,180,100,180,110,30,110,30,190,20,190' };
+    const areas = Object.entries(shapes).map(
+      ([shape, coords]) => `<area href=# shape=${shape} coords="${coords}" onclick="log(shape); return false">`,
+    );
+    await open(`<div style="height:2000px"></div><map name=plan>${areas.join('')}</map>
+      <img usemap=#plan width=200 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">`);
+    for (const shape of Object.keys(shapes)) await ok('page_click', { selector: `[shape=${shape}]` });
+    expect(await seen()).toEqual(Object.keys(shapes));
+  });
+
+  test("a form is read and sent although its fields are named after the form's own members", async () => {
+    const names = `nodeType localName parentNode parentElement assignedSlot firstChild nextSibling firstElementChild
+      nextElementSibling ownerDocument matches contains children childNodes id action`.split(/\s+/);
+    await open(`<form aria-label=Tree onsubmit="out.append('Sent'); return false"><label>Name <input id=q></label>
+      ${names.map((name) => `<input type=hidden name=${name}>`).join('')}<button>Send</button></form><p id=out>`);
+    expect((await ok('page_snapshot', { selector: 'form' })).replace(/@\d+/g, '@')).toBe(
+      '[form "Tree"]\ntextbox "Name" @ button "Send" @\n[/form]',
+    );
+    await ok('page_fill', { selector: '#q', value: 'Oak' });
+    expect(await ok('page_click', { selector: 'button' })).toBe('Clicked.\nSent');
+  });
+
+  test('a document in design mode is a field', async () => {
+    await open(`<p>Old</p><script>document.designMode = 'on'</script>`);
+    await ok('page_fill', { ref: await actor.ref('textbox ""'), value: 'New' });
+    expect(await page('document.body.innerText.trim()')).toBe('New');
   });
 
   test('keys have their default actions', async () => {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { refOf, startHeaded } from '../support/index.js';
+import { freeze } from '../tabs/support.js';
 import { setUpReader } from './reader.js';
 
 const reader = setUpReader(startHeaded);
@@ -26,6 +27,15 @@ it('takes one screenshot after another of a background tab, which stays behind',
     expect(content[0].mimeType, text).toBe('image/jpeg');
   }
   expect(await reader.box.activeTabUrl()).toBe(front);
+});
+
+it('goes on waiting in a tab that Chrome freezes meanwhile', async () => {
+  const { tabId, box, mcp } = reader;
+  await reader.open(`Waiting<script>document.onresume = () => document.body.append(' Arrived')</script>`);
+  const waited = mcp.ok('page_wait_for', { text: 'Arrived', tabId });
+  await mcp.ok('page_text', { tabId });
+  await freeze(box, tabId);
+  expect(await waited).toContain('Arrived');
 });
 
 it('reloads a discarded tab to read it', async () => {

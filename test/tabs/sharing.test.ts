@@ -1,7 +1,7 @@
 import type { Sandbox } from 'genkan/testing';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectMcp, type Mcp, type Site, serve, startHeaded } from '../support/index.js';
-import { chromeTab, idOf, inTab, isDebugged } from './support.js';
+import { chromeTab, freeze, idOf, inTab, isDebugged } from './support.js';
 
 let site: Site;
 let outside: Site;
@@ -176,14 +176,20 @@ test.each([
   const tabId = await open('/help');
   await agent.ok('page_navigate', { url: site.url('/still') });
   await box.openUserTab(site.url('/mail'));
-  await box.evaluate(async (tabId) => {
-    await chrome.debugger.attach({ tabId }, '1.3');
-    await chrome.debugger.sendCommand({ tabId }, 'Page.setWebLifecycleState', { state: 'frozen' });
-    await chrome.debugger.detach({ tabId });
-  }, tabId);
-  await expect.poll(async () => (await chromeTab(box, tabId)).frozen).toBe(true);
+  await freeze(box, tabId);
   expect(await agent.ok(tool, args)).toContain(reply);
   expect(await box.activeTabUrl()).toBe(site.url('/mail'));
+});
+
+test('a group that the person has collapsed stays so when a tab in it is woken', async () => {
+  const tabId = await open('/help');
+  await box.openUserTab(site.url('/mail'));
+  await expect.poll(async () => (await chromeTab(box, tabId)).groupId).not.toBe(-1);
+  const { groupId } = await chromeTab(box, tabId);
+  await box.evaluate((groupId) => chrome.tabGroups.update(groupId, { collapsed: true }), groupId);
+  await freeze(box, tabId);
+  expect(await agent.ok('page_text')).toContain('Help text');
+  expect(await box.evaluate((groupId) => chrome.tabGroups.get(groupId), groupId)).toMatchObject({ collapsed: true });
 });
 
 test.each([

@@ -30,3 +30,15 @@ export const personGoesTo = (box: Sandbox, id: number, url: string) =>
 
 export const isDebugged = (box: Sandbox, id: number) =>
   box.evaluate(async (id) => (await chrome.debugger.getTargets()).some((t) => t.tabId === id && t.attached), id);
+
+/** Freezes a background tab, as Chrome does to save energy. */
+export async function freeze(box: Sandbox, tabId: number) {
+  await box.evaluate(async (tabId) => {
+    const reported = new Promise((resolve) =>
+      chrome.tabs.onUpdated.addListener((id, { frozen }) => id === tabId && frozen && resolve(id)),
+    );
+    await chrome.debugger.attach({ tabId }, '1.3');
+    await chrome.debugger.sendCommand({ tabId }, 'Page.setWebLifecycleState', { state: 'frozen' });
+    await Promise.all([chrome.debugger.detach({ tabId }), reported]);
+  }, tabId);
+}

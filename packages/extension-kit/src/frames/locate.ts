@@ -1,5 +1,5 @@
 import { GenkanError, LIMITS } from '@genkan/core';
-import { staleRef } from '../page/refs.js';
+import { staleRef } from '../page/protocol.js';
 import { type Frame, topFrame } from './frame.js';
 import type { Page } from './pages.js';
 import { descendantsOf, unlessGone } from './tree.js';

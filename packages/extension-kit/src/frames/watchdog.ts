@@ -2,6 +2,7 @@ import { GenkanError, LIMITS } from '@genkan/core';
 import { type Cdp, debuggerService } from '../debugger/debugger.js';
 import type { Kit, Session } from '../kit.js';
 import { quote } from '../page/visible.js';
+import { wakeTab } from '../tabs/focus.js';
 import type { Tab } from '../tabs/tabs.js';
 
 /** The tool call on whose behalf a page is asked. */
@@ -41,8 +42,11 @@ function dialogOpen({ kit, tab }: Caller): GenkanError {
  * But while a dialog is up Chrome drops input and says so at once, whereas a busy page keeps it waiting.
  */
 async function isBehindDialog({ kit, session, tab, signal }: Caller): Promise<boolean> {
+  const { active, frozen } = await chrome.tabs.get(tab.id);
+  // It may have been frozen since the call began.
+  if (frozen) await wakeTab(tab.id);
   // Chrome lets no dialog block a background tab.
-  if (!(await chrome.tabs.get(tab.id)).active) return false;
+  if (!active) return false;
   const probe = async (cdp: Cdp): Promise<boolean> => {
     const isAnswered = (command: Promise<unknown>): Promise<boolean> =>
       Promise.race([command.then(Boolean, () => true), after(PROBE_MS, false)]);

@@ -3,6 +3,7 @@ import { allRoots, deepQuery, isFrame } from './dom.js';
 import type { Engine } from './engine.js';
 import { contentBox } from './frames.js';
 import { Labels } from './labels.js';
+import { parentElementOf } from './members.js';
 import type { Box } from './protocol.js';
 
 /** A secret can run on from one of these into the next. */
@@ -31,7 +32,7 @@ const isDrawn = ({ width, height }: Box): boolean => width > 0 && height > 0;
 
 function blockOf(node: Node): Element | null {
   let block = node.parentElement;
-  while (block && INLINE.has(block.localName)) block = block.parentElement;
+  while (block && INLINE.has(block.localName)) block = parentElementOf(block);
   return block;
 }
 

@@ -1,3 +1,5 @@
+import { firstChildOf, nextSiblingOf, parentNodeOf, tagOf } from './members.js';
+
 /** The built-in elements that can have a shadow root. Asking Chrome about every element would be slow. */
 const SHADOW_HOSTS = new Set(
   'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
@@ -6,13 +8,13 @@ const SHADOW_HOSTS = new Set(
 const { openOrClosedShadowRoot } = chrome.dom;
 
 /** An element's shadow root, open or closed. */
-export function shadowRootOf(element: Element, tag = element.localName): ShadowRoot | null {
+export function shadowRootOf(element: Element, tag = tagOf(element)): ShadowRoot | null {
   if (!(SHADOW_HOSTS.has(tag) || tag.includes('-')) || !(element instanceof HTMLElement)) return null;
   return openOrClosedShadowRoot(element) ?? null;
 }
 
 /** Whether an element shows another document. */
-export function isFrame(element: Element, tag = element.localName): boolean {
+export function isFrame(element: Element, tag = tagOf(element)): boolean {
   if (tag === 'object') return (element as HTMLObjectElement).contentWindow !== null;
   return tag === 'iframe' || tag === 'frame' || tag === 'embed' || tag === 'fencedframe';
 }
@@ -35,18 +37,20 @@ export function childrenOf(node: Node): Node[] {
   const children: Node[] = [];
   const parent = (node instanceof Element && shadowRootOf(node)) || node;
   // Following siblings is several times faster than iterating `childNodes`.
-  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) children.push(child);
   return children;
 }
 
 /** The parent of a node as it is rendered, across slots and shadow roots. */
 export function parentOf(node: Node): Element | null {
-  const parent = node.parentNode;
+  const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  // `assignedSlot` is null under a closed root.
+  // `assignedSlot` is null under a closed root, and in a form it can be a field.
+  const { assignedSlot } = node as Element;
+  if (assignedSlot instanceof HTMLSlotElement) return assignedSlot;
   const slots = shadowRootOf(parent)?.querySelectorAll('slot') ?? [];
-  return (node as Element).assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
 /** The document and every shadow root in it. */

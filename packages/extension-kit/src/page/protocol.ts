@@ -42,3 +42,6 @@ export class PageGone extends GenkanError {
     super('STALE_REF', 'The page changed or closed during the call.', 'Take a new snapshot to see where the tab is.');
   }
 }
+
+export const staleRef = (ref: string): GenkanError =>
+  new GenkanError('STALE_REF', `@${ref} is no longer on this page.`, 'Take a new snapshot and use a ref from it.');

@@ -1,8 +1,5 @@
-import { GenkanError } from '@genkan/core';
-import type { Lease } from './protocol.js';
-
-export const staleRef = (ref: string): GenkanError =>
-  new GenkanError('STALE_REF', `@${ref} is no longer on this page.`, 'Take a new snapshot and use a ref from it.');
+import { documentOf } from './members.js';
+import { type Lease, staleRef } from './protocol.js';
 
 /** One document's refs. Their numbers are leased from the worker, so no two elements in the browser share one. */
 export class Refs {
@@ -43,7 +40,7 @@ export class Refs {
 
   element(ref: string): Element {
     const element = this.#byNumber.get(Number(String(ref).replace(/^@/, '')))?.deref();
-    if (!element?.isConnected || element.ownerDocument !== document) throw staleRef(ref);
+    if (!element?.isConnected || documentOf(element) !== document) throw staleRef(ref);
     return element;
   }
 

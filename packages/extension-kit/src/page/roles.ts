@@ -47,6 +47,8 @@ export function implicitRole(element: Element, tag: string): string {
       const { multiple, size } = element as HTMLSelectElement;
       return multiple || size > 1 ? 'listbox' : 'combobox';
     }
+    case 'body':
+      return document.designMode === 'on' ? 'textbox' : '';
     case 'video':
     case 'audio':
       return element.hasAttribute('controls') ? tag : '';

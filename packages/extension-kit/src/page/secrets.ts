@@ -1,5 +1,6 @@
 import { LIMITS, maskText } from '@genkan/core';
 import { Labels, referenced } from './labels.js';
+import { parentElementOf } from './members.js';
 
 const SECRET_AUTOCOMPLETE = /(?:current|new)-password|one-time-code|cc-(?:number|csc|exp)/i;
 const PASSWORD_WORDS =
@@ -23,7 +24,7 @@ const words = (hint: string): string => hint.replace(/([a-z])([A-Z])/g, '$1 $2')
 
 function hasRevealButton(field: Element): boolean {
   let box = field.parentElement;
-  for (let depth = 0; box && depth < 2 && box.childElementCount <= 6; depth++, box = box.parentElement) {
+  for (let depth = 0; box && depth < 2 && box.childElementCount <= 6; depth++, box = parentElementOf(box)) {
     if (box.getElementsByTagName('input')[1]) return false;
     for (const button of box.querySelectorAll('button, [role=button]')) {
       const name = button.getAttribute('aria-label') ?? button.getAttribute('title') ?? button.textContent;

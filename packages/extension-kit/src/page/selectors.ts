@@ -1,6 +1,7 @@
 import { GenkanError } from '@genkan/core';
 import { allRoots, deepQuery } from './dom.js';
 import { Labels } from './labels.js';
+import { matches } from './members.js';
 import type { Secrets } from './secrets.js';
 
 /** A string, an escape, or a test of an attribute's value, in a selector as Chrome writes it. */
@@ -30,7 +31,7 @@ function withoutProbes(selector: string, roots: (Document | ShadowRoot)[], secre
     for (const element of deepQuery(test, roots)) {
       for (const { localName, value } of element.attributes) {
         const isWithheld =
-          (localName === 'value' && (secrets.isSecret(element, labels) || element.matches('input[type=hidden]'))) ||
+          (localName === 'value' && (secrets.isSecret(element, labels) || matches(element, 'input[type=hidden]'))) ||
           secrets.mask(value) !== value;
         if (isWithheld) withheld.add(`[${attribute}="${CSS.escape(value)}"]`);
       }

@@ -62,9 +62,13 @@ export async function showTab(tabId: number): Promise<void> {
  * that its page is laid out wrongly and cannot be clicked. Chrome has no other way to end either.
  */
 export async function wakeTab(tabId: number): Promise<void> {
-  const { windowId } = await chrome.tabs.get(tabId);
-  const [front] = await chrome.tabs.query({ active: true, windowId });
+  const { windowId, groupId } = await chrome.tabs.get(tabId);
+  const [[front], collapsed] = await Promise.all([
+    chrome.tabs.query({ active: true, windowId }),
+    chrome.tabGroups.query({ collapsed: true, windowId }),
+  ]);
   if (front?.id === undefined) return;
   // Sent together, so that the person's tab is back at once.
   await Promise.all([tabId, front.id].map((id) => chrome.tabs.update(id, { active: true })));
+  if (collapsed.some(({ id }) => id === groupId)) await chrome.tabGroups.update(groupId, { collapsed: true });
 }

@@ -2,6 +2,8 @@ import type { Point } from '../../input/gesture.js';
 import { isFrame, parentOf } from '../dom.js';
 import type { Engine } from '../engine.js';
 import { contentBox } from '../frames.js';
+import { matches } from '../members.js';
+import { picturesOf, pointsInShape } from './image-map.js';
 import { notActionable } from './refusals.js';
 import { reveal } from './scroll.js';
 import { closest, elementAt, isRendered, isWithin, lineage } from './tree.js';
@@ -37,7 +39,7 @@ const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElem
 /** The control inside `element` that would take a click on `hit`. */
 export function controlBetween(hit: Element, element: Element): Element | undefined {
   const path = lineage(hit);
-  return path.slice(0, Math.max(path.indexOf(element), 0)).find((at) => at.matches(CONTROL));
+  return path.slice(0, Math.max(path.indexOf(element), 0)).find((at) => matches(at, CONTROL));
 }
 
 function reaches(element: Element, hit: Element | null): boolean {
@@ -74,6 +76,7 @@ function* pointsOn(surface: Element): Generator<Point> {
 /** What can be clicked for an element: itself, then its labels, then the box around a field that is too small to hit. */
 function* surfacesOf(element: Element, isField: boolean): Generator<Element> {
   if (isRendered(element) || getComputedStyle(element).display === 'contents') yield element;
+  if (element instanceof HTMLAreaElement) yield* picturesOf(element);
   yield* labelsOf(element).filter(isRendered);
   const parent = parentOf(element);
   if (isField && parent && isRendered(element) && element.getBoundingClientRect().width < 4) yield parent;
@@ -90,7 +93,7 @@ export function aim(engine: Engine, element: Element, isField = false): Aim {
     for (const block of [undefined, 'center', 'end', 'start'] as const) {
       if (block) reveal(surface, block);
       let fallback: Aim | undefined;
-      for (const point of pointsOn(surface)) {
+      for (const point of [...pointsInShape(element, surface), ...pointsOn(surface)]) {
         const hit = elementAt(point.x, point.y);
         if (!hit) continue;
         // A row's middle may hold its Delete button, which is not what was asked for.
@@ -122,7 +125,7 @@ export function unreachable(engine: Engine, element: Element, cover: Element | n
 /** @throws `NOT_ACTIONABLE` if the element is disabled. */
 export function checkEnabled(engine: Engine, element: Element): void {
   const control = element instanceof HTMLLabelElement ? element.control : closest(element, CONTROL);
-  if (element.matches(':disabled') || control?.matches(':disabled') || closest(element, '[aria-disabled=true]')) {
+  if (matches(element, ':disabled') || control?.matches(':disabled') || closest(element, '[aria-disabled=true]')) {
     throw notActionable(`${engine.describe(element)} is disabled.`, 'Do what the page needs first, then try again.');
   }
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from '@genkan/core';
-import { parentOf, shadowRootOf } from '../dom.js';
+import { childrenOf, parentOf, shadowRootOf } from '../dom.js';
 import { referenced } from '../labels.js';
+import { firstElementOf, nextElementOf, parentElementOf, tagOf } from '../members.js';
 import { lineage } from './tree.js';
 
 /** Attributes that are a control's state, as a snapshot shows it. */
@@ -162,7 +163,7 @@ export class Changes {
   #survey(root: Element): void {
     const queue = [root];
     for (const element of queue) {
-      const tag = element.localName;
+      const tag = tagOf(element);
       if (UNSURVEYED.has(tag)) continue;
       if (!isShown(element) && getComputedStyle(element).display !== 'contents') {
         this.#hidden.add(element);
@@ -179,7 +180,7 @@ export class Changes {
         this.#observer.observe(shadow, EVERYTHING);
         queue.push(...shadow.children);
       }
-      for (let child = element.firstElementChild; child; child = child.nextElementSibling) queue.push(child);
+      for (let child = firstElementOf(element); child; child = nextElementOf(child)) queue.push(child);
     }
   }
 }
@@ -189,8 +190,8 @@ function phraseAround(text: Text): Node {
   const isShort = (element: Element): boolean => element.childElementCount <= 3 && element !== document.body;
   const parent = text.parentElement;
   if (!parent || !isShort(parent)) return text;
-  const outer = parent.parentElement;
-  const isPhrase = outer && isShort(outer) && [...outer.childNodes].some((at) => at instanceof Text && at.data.trim());
+  const outer = parentElementOf(parent);
+  const isPhrase = outer && isShort(outer) && childrenOf(outer).some((at) => at instanceof Text && at.data.trim());
   return isPhrase && outer.textContent.length < 120 ? outer : parent;
 }
 

@@ -1,6 +1,7 @@
 import { editCommand } from '../../input/commands.js';
 import type { Chord, Key, Modifier } from '../../input/keys.js';
 import { modifierKey } from '../../input/modifiers.js';
+import { matches } from '../members.js';
 import { modifierFlags, sendClick } from './dom-mouse.js';
 import { announceValue, edit, editorAround, insertText, isEditable, isTextField, selectContents } from './editing.js';
 import { moveFocus, nextTabStop, radioGroup } from './focus.js';
@@ -36,7 +37,7 @@ export function pressChord(chord: Chord): void {
     send('keydown', chord, modifiers) && (!text || send('keypress', chord, modifiers, text.charCodeAt(0)));
   const target = focused();
   if (allowed) defaultAction(target, chord);
-  const clicks = chord.key === ' ' && target.matches(`${BUTTON},input:is([type=checkbox],[type=radio])`);
+  const clicks = chord.key === ' ' && matches(target, `${BUTTON},input:is([type=checkbox],[type=radio])`);
   if (send('keyup', chord, modifiers) && allowed && clicks) (target as HTMLElement).click();
   for (const [index, held] of [...modifiers.entries()].reverse()) {
     send('keyup', modifierKey(held), modifiers.slice(0, index));
@@ -56,7 +57,7 @@ function defaultAction(target: Element, chord: Chord): void {
   else if (move) navigate(target, chord, ...move);
   else if (isEditable(target)) type(target, chord);
   else if (target instanceof HTMLSelectElement && text.trim()) typeAhead(target, text);
-  else if (key === ' ' && !target.matches(`${BUTTON},input,select`)) {
+  else if (key === ' ' && !matches(target, `${BUTTON},input,select`)) {
     navigate(target, chord, !modifiers.includes('Shift'), 'documentboundary');
   }
 }
@@ -76,7 +77,7 @@ function dismiss(): void {
 
 function enter(target: Element, { text, modifiers }: Chord): void {
   if (!text) return;
-  if (target.matches(`${BUTTON},a[href],area[href]`)) sendClick(target);
+  if (matches(target, `${BUTTON},a[href],area[href]`)) sendClick(target);
   else if (target instanceof HTMLInputElement) submitImplicitly(target.form);
   else if (target instanceof HTMLTextAreaElement || (isEditable(target) && modifiers.includes('Shift'))) {
     edit(target, 'insertLineBreak', 'insertLineBreak');
@@ -111,7 +112,7 @@ function pick(select: HTMLSelectElement, option: HTMLOptionElement | undefined):
 }
 
 const enabledOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
-  [...select.options].filter((option) => !option.matches(':disabled,[hidden]'));
+  [...select.options].filter((option) => !matches(option, ':disabled,[hidden]'));
 
 function typeAhead(select: HTMLSelectElement, text: string): void {
   const matches = enabledOptions(select).filter(({ label }) => label.toLowerCase().startsWith(text.toLowerCase()));

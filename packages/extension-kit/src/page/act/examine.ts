@@ -1,6 +1,7 @@
 import { editCommand } from '../../input/commands.js';
 import { isFrame } from '../dom.js';
 import type { Engine } from '../engine.js';
+import { matches } from '../members.js';
 import type { Action, Finding } from './actions.js';
 import { type Aim, aim, CONTROL, checkEnabled, controlBetween, intoFrame } from './aim.js';
 import { opensTab } from './departures.js';
@@ -35,7 +36,7 @@ function plainLink(hit: Element): Finding['link'] {
   const link = closest(hit, CONTROL);
   if (!(link instanceof HTMLAnchorElement) || !/^https?:/.test(link.href) || link.isContentEditable) return undefined;
   const isScripted = /^(?:#!?)?$/.test(link.getAttribute('href')?.trim() ?? '');
-  if (isScripted || link.matches('[download],[role=button],[role=tab],[aria-haspopup]')) return undefined;
+  if (isScripted || matches(link, '[download],[role=button],[role=tab],[aria-haspopup]')) return undefined;
   return { url: link.href, opensTab: opensTab(link.target) };
 }
 
@@ -66,7 +67,7 @@ function targetOf(engine: Engine, action: Action): Element {
 function checkValue(field: Element, value: string): void {
   if (field instanceof HTMLSelectElement) nativeOptions(field, [value]);
   else if (isToggle(field)) parseChecked(value);
-  else if (field.matches('input,textarea')) valueFor(field as HTMLInputElement, value);
+  else if (matches(field, 'input,textarea')) valueFor(field as HTMLInputElement, value);
 }
 
 function refuseSecret(engine: Engine, element: Element): void {
@@ -97,7 +98,7 @@ function aimFor(engine: Engine, action: Action, element: Element): Pick<Examined
     case 'click':
     case 'hover':
     case 'option':
-      return { aim: aim(engine, element, element.matches('input[role=combobox]')) };
+      return { aim: aim(engine, element, matches(element, 'input[role=combobox]')) };
     default:
       return {};
   }

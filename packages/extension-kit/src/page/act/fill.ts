@@ -1,4 +1,5 @@
 import type { Engine } from '../engine.js';
+import { matches } from '../members.js';
 import { announceValue, editorAround, selectContents } from './editing.js';
 import { moveFocus } from './focus.js';
 import { notActionable } from './refusals.js';
@@ -9,19 +10,19 @@ const FIELD =
 const EDITOR = '[contenteditable]:not([contenteditable=false])';
 
 export const isToggle = (element: Element): element is HTMLInputElement =>
-  element.matches('input:is([type=checkbox],[type=radio])');
+  matches(element, 'input:is([type=checkbox],[type=radio])');
 
 /** The field that an element is, labels, or wraps. */
 export function fieldFor(engine: Engine, element: Element): Element {
   const labelled = element instanceof HTMLLabelElement ? element.control : null;
-  const own = (labelled ?? element).matches(FIELD) ? (labelled ?? element) : editorAround(element);
+  const own = matches(labelled ?? element, FIELD) ? (labelled ?? element) : editorAround(element);
   const inside = own ? [own] : findIn(element, `${FIELD},${EDITOR}`).filter(isRendered);
   const [field] = inside;
   if (!field || inside.length > 1) {
-    const hint = element.matches('[type=file]') ? 'Use page_upload.' : 'Give the ref of one field or editor.';
+    const hint = matches(element, '[type=file]') ? 'Use page_upload.' : 'Give the ref of one field or editor.';
     throw notActionable(`${engine.describe(element)} is not a field.`, hint);
   }
-  if ((field as HTMLInputElement).readOnly || field.matches('[aria-readonly=true]')) {
+  if ((field as HTMLInputElement).readOnly || matches(field, '[aria-readonly=true]')) {
     throw notActionable(`${engine.describe(field)} is read-only.`, 'If it opens a picker, click it instead.');
   }
   return field;
@@ -63,14 +64,14 @@ export function commitTyping(field: HTMLInputElement | HTMLTextAreaElement): voi
 
 export const contentOf = (field: Element): string =>
   // biome-ignore lint/performance/useDomNodeTextContent: an editor's lines and hidden parts matter here
-  field.matches('input,textarea') ? (field as HTMLInputElement).value : (field as HTMLElement).innerText;
+  matches(field, 'input,textarea') ? (field as HTMLInputElement).value : (field as HTMLElement).innerText;
 
 /** Says how a fill ended, once the page has had its say. */
 export function verifyFill(engine: Engine, field: Element, value: string, before: string): string {
   if (!field.isConnected) return 'Filled; the page then removed the field.';
   const now = contentOf(field);
   const bare = (text: string): string => text.replace(/[\s\u200b\ufeff]+/g, '');
-  if (now === value || (!field.matches('input,textarea') && bare(now) === bare(value))) return 'Filled.';
+  if (now === value || (!matches(field, 'input,textarea') && bare(now) === bare(value))) return 'Filled.';
   const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, '').toLowerCase();
   const isReformatted = now !== '' && letters(now) === letters(value);
   if (!isReformatted && (now === before || now === '')) {

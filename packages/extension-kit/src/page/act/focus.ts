@@ -1,9 +1,10 @@
+import { matches } from '../members.js';
 import { drawnElements, focused, isRendered, lineage } from './tree.js';
 
 const FOCUSABLE = 'a[href],area[href],button,input,select,textarea,summary,iframe,[tabindex],[contenteditable]';
 
 const isFocusable = (element: Element): element is HTMLElement =>
-  element.matches(FOCUSABLE) && !element.matches(':disabled,[contenteditable=false]:not([tabindex])');
+  matches(element, FOCUSABLE) && !matches(element, ':disabled,[contenteditable=false]:not([tabindex])');
 
 /**
  * Call before the focus moves, and call the result after. In a tab without the system's focus Chrome moves it silently,

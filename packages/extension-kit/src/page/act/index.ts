@@ -1,6 +1,7 @@
 import { fromBase64 } from '../../input/base64.js';
 import type { Point } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
+import { matches } from '../members.js';
 import type { Action, Begun, Clock, Finding, Outcome } from './actions.js';
 import { aimThrough } from './aim.js';
 import { Changes } from './changes.js';
@@ -62,7 +63,7 @@ export function createActMethods(engine: Engine) {
     afterGesture = undefined;
     const current = watch;
     const ended = current.nextStep();
-    if (action.kind !== 'click' || examined.element.matches('label,input'))
+    if (action.kind !== 'click' || matches(examined.element, 'label,input'))
       current.covered.add((examined.element as HTMLLabelElement).control ?? examined.element);
     const takeFile = (): File => {
       const whole = new File(fileParts.splice(0), file?.name ?? '', file);

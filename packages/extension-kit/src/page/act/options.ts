@@ -1,6 +1,7 @@
 import { LIMITS } from '@genkan/core';
 import { deepQuery, squeeze } from '../dom.js';
 import type { Engine } from '../engine.js';
+import { matches } from '../members.js';
 import { Names } from '../read/names.js';
 import { quote } from '../visible.js';
 import { announceValue } from './editing.js';
@@ -47,7 +48,8 @@ export function nativeOptions(select: HTMLSelectElement, values: readonly string
     .map((element) => ({ element, label: squeeze(element.label), value: element.value }));
   return [...new Set(values)].map((value) => {
     const option = choose(choices, value);
-    if (option.matches(':disabled')) throw notActionable(`${quoteLabel(option.label)} is disabled.`, 'Choose another.');
+    if (matches(option, ':disabled'))
+      throw notActionable(`${quoteLabel(option.label)} is disabled.`, 'Choose another.');
     return option;
   });
 }
@@ -68,9 +70,9 @@ export function selectNative(select: HTMLSelectElement, options: HTMLOptionEleme
 }
 
 export const isCustomSelect = (element: Element): boolean =>
-  element.matches('[role=combobox],[role=listbox],[aria-haspopup=listbox]');
+  matches(element, '[role=combobox],[role=listbox],[aria-haspopup=listbox]');
 
-export const isOpen = (select: Element): boolean => select.matches('[role=listbox],[aria-expanded=true]');
+export const isOpen = (select: Element): boolean => matches(select, '[role=listbox],[aria-expanded=true]');
 
 /** The option of a custom select's open list that a label names. */
 export function customOption(engine: Engine, select: Element, label: string): Element {

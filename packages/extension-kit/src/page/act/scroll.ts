@@ -1,3 +1,4 @@
+import { matches } from '../members.js';
 import { elementAt, lineage } from './tree.js';
 
 export type Axis = 'top' | 'left';
@@ -21,7 +22,7 @@ export const scrollerAround = (element: Element | null, axis: Axis): Element =>
 /** The page, or in an application whose page does not scroll, the pane in the middle of it. */
 export function mainScroller(axis: Axis): Element {
   const middle = elementAt(innerWidth / 2, innerHeight / 2);
-  const isModal = lineage(middle).some((at) => at.matches('dialog:modal,[aria-modal=true]'));
+  const isModal = lineage(middle).some((at) => matches(at, 'dialog:modal,[aria-modal=true]'));
   return extent(viewport(), axis) > 0 && !isModal ? viewport() : scrollerAround(middle, axis);
 }
 

@@ -3,6 +3,7 @@ import { editCommand } from '../../input/commands.js';
 import type { Click, Gesture } from '../../input/gesture.js';
 import { isFrame } from '../dom.js';
 import type { Engine } from '../engine.js';
+import { matches, tagOf } from '../members.js';
 import type { Action } from './actions.js';
 import type { Aim } from './aim.js';
 import { editorAround, isTextField, moveCaretToEnd, selectContents } from './editing.js';
@@ -54,7 +55,7 @@ function clickStep({ element, aim, shown }: StepContext, { button, count, modifi
     shown.add(control);
     return { verify: () => 'Focused. Choose with page_select.' };
   }
-  if (element.localName === 'summary') shown.add(element);
+  if (tagOf(element) === 'summary') shown.add(element);
   return {
     gesture: { kind: 'click', point, button, count, modifiers },
     reaches: (now) => reaches(now) && addressOf(now as Element) === address,
@@ -74,7 +75,7 @@ async function fillStep(context: StepContext, given: string): Promise<Step> {
   const { engine, element: field, finding } = context;
   if (field instanceof HTMLSelectElement) return { verify: selectNative(field, nativeOptions(field, [given])) };
   if (isToggle(field)) return toggleStep(context, field, parseChecked(given));
-  const native = field.matches('input,textarea') ? (field as HTMLInputElement) : undefined;
+  const native = matches(field, 'input,textarea') ? (field as HTMLInputElement) : undefined;
   const value = native ? valueFor(native, given) : given.replace(/\r\n?/g, '\n');
   const before = contentOf(field);
   const verify = (): string => verifyFill(engine, field, value, before);
@@ -121,7 +122,7 @@ function pressStep(context: StepContext, { ref, chord }: Extract<Action, { kind:
   if (/copy|cut/.test(editCommand(chord) ?? '') && engine.isSecretField(target)) {
     throw notActionable('The focus moved to a secret, which cannot be copied out.', 'Use user_ask.');
   }
-  const isField = target.matches('input,textarea,select') || editorAround(target) !== undefined;
+  const isField = matches(target, 'input,textarea,select') || editorAround(target) !== undefined;
   const stateOf = (): string => (isField && target.isConnected ? engine.line(target) : '');
   const before = stateOf();
   const leftForFrame = (): boolean => {
@@ -181,7 +182,7 @@ export function prepare(context: StepContext, action: Action): Step | Promise<St
       return finding.custom === 'open' ? { verify: () => 'Open.' } : clickStep(context, PLAIN_CLICK);
     case 'option': {
       const verify = (): string => `Clicked ${finding.target}.`;
-      const isKept = element.matches('[aria-multiselectable=true] [aria-selected=true]');
+      const isKept = matches(element, '[aria-multiselectable=true] [aria-selected=true]');
       return isKept ? { verify: () => 'Selected.' } : { ...clickStep(context, PLAIN_CLICK), verify };
     }
     case 'drag': {

@@ -1,4 +1,5 @@
 import { activeElement, childrenOf, parentOf, shadowRootOf } from '../dom.js';
+import { matches } from '../members.js';
 
 const FRAME_MS = 100;
 
@@ -10,7 +11,7 @@ export function lineage(element: Element | null): Element[] {
 }
 
 export const closest = (element: Element, selector: string): Element | undefined =>
-  lineage(element).find((at) => at.matches(selector));
+  lineage(element).find((at) => matches(at, selector));
 
 export function isWithin(node: Node, ancestor: Element): boolean {
   for (let at: Node | null = node; at; at = parentOf(at)) if (at === ancestor) return true;
@@ -33,7 +34,7 @@ export const focused = (): Element => activeElement() ?? document.documentElemen
 
 /** The elements in another that match a selector, in shadow roots too. */
 export function findIn(parent: Element, selector: string): Element[] {
-  return [...drawnElements(parent)].filter((element) => element.matches(selector));
+  return [...drawnElements(parent)].filter((element) => matches(element, selector));
 }
 
 /** The elements in another, in the order that they are drawn. Inert ones are left out. */

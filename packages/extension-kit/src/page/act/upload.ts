@@ -1,19 +1,20 @@
 import { parentOf } from '../dom.js';
 import type { Engine } from '../engine.js';
+import { matches } from '../members.js';
 import { announceValue } from './editing.js';
 import { notActionable } from './refusals.js';
 import { findIn } from './tree.js';
 
 const FILE_INPUT = 'input[type=file]';
 
-export const isFileInput = (element: Element): element is HTMLInputElement => element.matches(FILE_INPUT);
+export const isFileInput = (element: Element): element is HTMLInputElement => matches(element, FILE_INPUT);
 
 /** The file input that an element is or stands for, since most are hidden behind a button. Otherwise, the element. */
 export function uploadTarget(element: Element): Element {
   const own = (element instanceof HTMLLabelElement && element.control) || element;
   if (isFileInput(own)) return own;
   const parent = parentOf(element);
-  const isButton = element.matches('button,[role=button],a,input[type=button]');
+  const isButton = matches(element, 'button,[role=button],a,input[type=button]');
   for (const box of isButton && parent ? [element, parent] : [element]) {
     const [input, ...others] = findIn(box, FILE_INPUT);
     if (input && others.length === 0) return input;

@@ -37,7 +37,11 @@ function isoTime(text: string): string {
 /** Rewrites a value as people write it into the form that an input of this type stores. */
 export function spellFor(type: string, value: string): string {
   if (!Object.hasOwn(EXAMPLES, type) || value.length > 100) return value;
-  const text = value.trim();
+  // An input method for Chinese or Japanese types full-width digits and signs.
+  const text = value
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'))
+    .replace('\u2212', '-')
+    .trim();
   if (type === 'color') return text.toLowerCase().replace(/^#?([\da-f])([\da-f])([\da-f])$/, '#$1$1$2$2$3$3');
   if (type === 'number' || type === 'range') {
     return text.replace(/^\+/, '').replace(/^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$/, (n) => n.replaceAll(',', ''));

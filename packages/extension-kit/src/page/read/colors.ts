@@ -1,3 +1,4 @@
+import { contains, firstElementOf, matches, nextElementOf } from '../members.js';
 import type { Sight } from './sight.js';
 
 export type Rgba = readonly [red: number, green: number, blue: number, alpha: number];
@@ -66,10 +67,10 @@ export class Colors {
       const layer = getComputedStyle(element, pseudo);
       if (layer.content !== 'none' && layer.position === 'absolute' && paints(layer)) return true;
     }
-    let child = element.firstElementChild;
-    for (let count = 0; child && count < NEARBY_CHILDREN; count++, child = child.nextElementSibling) {
-      if (child.contains(text) || !covers(child, box)) continue;
-      if (child.matches(PICTURES) || child.querySelector(PICTURES) || paints(getComputedStyle(child))) return true;
+    let child = firstElementOf(element);
+    for (let count = 0; child && count < NEARBY_CHILDREN; count++, child = nextElementOf(child)) {
+      if (contains(child, text) || !covers(child, box)) continue;
+      if (matches(child, PICTURES) || child.querySelector(PICTURES) || paints(getComputedStyle(child))) return true;
     }
     return false;
   }

@@ -1,5 +1,6 @@
 import { LIMITS, MASK } from '@genkan/core';
 import { squeeze } from '../dom.js';
+import { matches, tagOf } from '../members.js';
 import { CONTROL_ROLES, isEditor, roleOf } from '../roles.js';
 import { quote } from '../visible.js';
 import type { Names } from './names.js';
@@ -57,7 +58,7 @@ export function nativeState(
 
 /** The states that a control's attributes declare, each with a space before it. */
 export function declaredState(element: Element, tag: string): string {
-  let state = tag !== 'a' && element.matches(':disabled') ? ' disabled' : '';
+  let state = tag !== 'a' && matches(element, ':disabled') ? ' disabled' : '';
   for (const attribute of element.getAttributeNames()) {
     if (attribute === 'aria-valuenow' && tag !== 'input') {
       state += valueState(element.ariaValueText ?? element.ariaValueNow);
@@ -89,7 +90,7 @@ export function shortLabelOf(element: Element, names: Names): string {
 
 /** `role "name" @ref` and its state, for any element. */
 export function labelOf(element: Element, ref: string, names: Names): string {
-  const tag = element.localName;
+  const tag = tagOf(element);
   const value = isEditor(element) ? valueState(renderedText(element as HTMLElement)) : nativeState(element, tag, names);
   return `${shortLabelOf(element, names)} @${ref}${value}${declaredState(element, tag)}`;
 }

@@ -1,3 +1,5 @@
+import { matches } from '../members.js';
+
 /** After this many elements, reading the style sheets once costs less than asking about each element. */
 const ASK_FIRST = 100;
 const MOST_RULES = 5000;
@@ -48,7 +50,7 @@ export class GeneratedText {
     const isCandidate =
       this.#candidates === ANY ||
       element.getRootNode() !== document ||
-      (this.#candidates !== '' && element.matches(this.#candidates));
+      (this.#candidates !== '' && matches(element, this.#candidates));
     return isCandidate ? textOf(element, '::before') + content + textOf(element, '::after') : content;
   }
 

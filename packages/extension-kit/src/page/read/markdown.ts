@@ -1,4 +1,5 @@
 import { squeeze } from '../dom.js';
+import { matches } from '../members.js';
 import { roleOf } from '../roles.js';
 import { quote } from '../visible.js';
 import { nativeState } from './controls.js';
@@ -107,7 +108,7 @@ export class Markdown extends Walk {
     if (!this.isSeen(sight)) return;
     if (element instanceof HTMLSelectElement) {
       this.out.word(quote([...element.selectedOptions].map((option) => option.label).join(', ')));
-    } else if (element.matches('[type=checkbox], [type=radio]')) {
+    } else if (matches(element, '[type=checkbox], [type=radio]')) {
       this.out.word((element as HTMLInputElement).checked ? '[x]' : '[ ]');
     } else if (roleOf(element) === 'button') {
       this.out.text(` ${this.#names.given(element)} `);

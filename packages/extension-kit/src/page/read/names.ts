@@ -1,5 +1,6 @@
 import { childrenOf, shadowRootOf, squeeze, styleOf } from '../dom.js';
 import { Labels, referenced } from '../labels.js';
+import { matches, tagOf } from '../members.js';
 import { NAMED_BY_CONTENT } from '../roles.js';
 import type { Secrets } from '../secrets.js';
 import { GeneratedText } from './generated.js';
@@ -89,7 +90,7 @@ export class Names {
   }
 
   #native(element: Element, search: Search): string {
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (tag === 'img' || tag === 'area') return element.getAttribute('alt') ?? '';
     if (element === search.named && (LABELABLE.has(tag) || tag.includes('-'))) {
       const labels = this.labels.of(element);
@@ -107,7 +108,7 @@ export class Names {
   }
 
   #content(element: Element, search: Search, style = styleOf(element)): string {
-    const tag = element.localName;
+    const tag = tagOf(element);
     const isPlain = !element.firstElementChild && tag !== 'slot' && !shadowRootOf(element, tag);
     if (isPlain) return this.#generated.around(element, cased(element.textContent, style));
     let text = '';
@@ -120,10 +121,10 @@ export class Names {
 
   /** What an element adds to the name of another. */
   #part(element: Element, search: Search): string {
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (tag === 'br') return ' ';
     if (NO_TEXT.has(tag)) return '';
-    const isBare = BARE_TAGS.has(tag) && !element.matches(NAMING);
+    const isBare = BARE_TAGS.has(tag) && !matches(element, NAMING);
     if (!isBare && !search.referenced && CONTAINER.test(element.role ?? '')) return '';
     const style = styleOf(element);
     const { display, visibility } = style;

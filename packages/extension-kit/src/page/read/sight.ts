@@ -1,4 +1,5 @@
 import { styleOf } from '../dom.js';
+import { matches, tagOf } from '../members.js';
 import type { Rgba } from './colors.js';
 
 /** A region in viewport coordinates. */
@@ -132,13 +133,13 @@ export function look(element: Element, parent: Sight | undefined): Sight | undef
   const style = styleOf(element);
   const { display } = style;
   if (display === 'none' || display === '') return undefined;
-  const tag = element.localName;
+  const tag = tagOf(element);
   const sight: Sight = {
     element,
     tag,
     style,
     display,
-    isMarked: element.matches(MARKED),
+    isMarked: matches(element, MARKED),
     parent,
     isCode: parent?.isCode || tag === 'pre' || tag === 'code',
     opacity: (parent?.opacity ?? 1) * opacityOf(element, style),

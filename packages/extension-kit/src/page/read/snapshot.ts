@@ -1,5 +1,6 @@
 import { LIMITS } from '@genkan/core';
 import { squeeze } from '../dom.js';
+import { contains, matches } from '../members.js';
 import { CONTROL_ROLES, NAMED_BY_CONTENT, roleOf } from '../roles.js';
 import { quote } from '../visible.js';
 import { declaredState, nativeState, valueState } from './controls.js';
@@ -172,7 +173,7 @@ export class Snapshot extends Walk {
     const field = (sight.element as HTMLLabelElement).control;
     if (!field?.checkVisibility({ visibilityProperty: true })) this.#standIn(sight, field);
     else if (field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby')) this.children(sight);
-    else if (this.#options.target?.contains(field) === false) this.children(sight);
+    else if (this.#options.target && !contains(this.#options.target, field)) this.children(sight);
     else this.#inside(sight);
   }
 
@@ -223,7 +224,7 @@ export class Snapshot extends Walk {
       this.#content(sight, '');
       return;
     }
-    const isModal = landmark === 'dialog' && (element.matches(':modal') || element.ariaModal === 'true');
+    const isModal = landmark === 'dialog' && (matches(element, ':modal') || element.ariaModal === 'true');
     this.out.line(`[${isModal ? 'modal ' : ''}${landmark}${name ? ` ${quote(name)}` : ''}]`);
     const opened = this.out.length;
     this.#content(sight, '');

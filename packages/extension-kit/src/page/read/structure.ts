@@ -1,3 +1,4 @@
+import { tagOf } from '../members.js';
 import { implicitRole, roleOf } from '../roles.js';
 import type { Sight } from './sight.js';
 
@@ -11,7 +12,7 @@ export const isCell = (role: string): boolean =>
 export const isOneLineRow = (row: Element): boolean => !row.querySelector('table, h1, h2');
 
 export function headingLevel(heading: Element): number {
-  const level = Number(heading.ariaLevel ?? heading.localName.slice(1));
+  const level = Number(heading.ariaLevel ?? tagOf(heading).slice(1));
   return level >= 1 && level <= 6 ? Math.floor(level) : 2;
 }
 

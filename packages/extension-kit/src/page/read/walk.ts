@@ -1,5 +1,6 @@
 import { LIMITS } from '@genkan/core';
 import { isFrame, parentOf, shadowRootOf } from '../dom.js';
+import { firstChildOf, nextSiblingOf, nodeTypeOf } from '../members.js';
 import { Colors, type Rgba } from './colors.js';
 import { type Area, isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
 import { REF, Writer } from './writer.js';
@@ -71,7 +72,7 @@ export abstract class Walk {
       const root = isToken ? element.shadowRoot : shadowRootOf(element, tag);
       // Reading text through its element spares Chrome an object for the text node.
       if (isLeaf && !root) this.#text(element, element.textContent, sight);
-      else for (let node = (root ?? element).firstChild; node; node = node.nextSibling) this.#node(node, sight);
+      else for (let node = firstChildOf(root ?? element); node; node = nextSiblingOf(node)) this.#node(node, sight);
     }
   }
 
@@ -107,7 +108,7 @@ export abstract class Walk {
 
   #node(node: Node, parent: Sight | undefined): void {
     if (this.nodesLeft-- <= 0) return;
-    const type = node.nodeType;
+    const type = nodeTypeOf(node);
     if (type === TEXT_NODE && parent) this.#text(node, (node as Text).data, parent);
     if (type !== ELEMENT_NODE) return;
     if (this.#depth === LIMITS.walkDepth) {
