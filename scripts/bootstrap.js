@@ -2,9 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const cwd = fileURLToPath(new URL('..', import.meta.url));
+const cwd = join(import.meta.dirname, '..');
 const forTests = process.argv.includes('--for-tests');
 const onPath = (name) => (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, name)));
 const canUseApt = process.getuid?.() === 0 && onPath('apt-get');
@@ -38,6 +37,9 @@ function aptInstall(...packages) {
 }
 
 const modified = (file) => statSync(join(cwd, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (Number.parseInt(process.versions.node, 10) < 26)
+  fail(`Genkan needs Node 26 or later, and this is ${process.version}.`);
 
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
   run('npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund') ||

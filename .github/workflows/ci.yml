@@ -14,7 +14,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        node: [20, 22, 24]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -22,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
           cache: npm
       - run: npm ci
 
@@ -50,6 +49,6 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 26
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm run test:install

@@ -25,7 +25,7 @@ export default defineConfig([
     // The program holds all but its native modules, and each command loads only its own chunks.
     entry: { genkan: 'src/genkan.ts' },
     format: 'esm',
-    target: 'node20',
+    target: 'node26',
     splitting: true,
     minify: true,
     removeNodeProtocol: false,
@@ -45,7 +45,7 @@ export default defineConfig([
     // The library shares its user's copy of the other packages.
     entry: { testing: 'src/testing/index.ts' },
     format: 'esm',
-    target: 'node20',
+    target: 'node26',
     splitting: false,
     removeNodeProtocol: false,
   },

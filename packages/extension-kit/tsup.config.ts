@@ -29,7 +29,7 @@ async function buildAssets(): Promise<void> {
       outdir,
       bundle: true,
       format: 'iife',
-      target: 'chrome135',
+      target: 'chrome140',
       minify: true,
     });
     for (const [to, from] of Object.entries(files)) await cp(from, `${outdir}/${to}`, { recursive: true });

@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempDisposableSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/paths.js';
 
@@ -11,27 +10,28 @@ const pages = execFileSync('git', ['ls-files', '*.md', ':!*.api.md'], { cwd: ROO
   .map((name) => ({ name, text: readFileSync(join(ROOT, name), 'utf8') }));
 
 test('every snippet compiles against the built packages', { timeout: 120_000 }, () => {
-  const snippets = new Map(
-    pages.flatMap(({ name, text }) =>
-      [...text.matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code], index) => [
-        join(ROOT, `${name.replaceAll('/', '-')}.${index}.mts`),
-        code,
-      ]),
-    ),
+  // Inside the project, so that its packages resolve.
+  mkdirSync(join(ROOT, 'temp'), { recursive: true });
+  using folder = mkdtempDisposableSync(join(ROOT, 'temp', 'snippets-'));
+  const files = pages.flatMap(({ name, text }) =>
+    [...text.matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code], index) => {
+      const file = `${name.replaceAll('/', '-')}.${index}.mts`;
+      writeFileSync(join(folder.path, file), code);
+      return file;
+    }),
   );
-  const options = {
+  const compilerOptions = {
     strict: true,
     noEmit: true,
     skipLibCheck: true,
-    module: ts.ModuleKind.NodeNext,
-    target: ts.ScriptTarget.ESNext,
+    module: 'NodeNext',
+    target: 'ESNext',
     types: ['node', 'chrome'],
   };
-  const host = ts.createCompilerHost(options);
-  host.readFile = (file) => snippets.get(file) ?? ts.sys.readFile(file);
-  const program = ts.createProgram([...snippets.keys()], options, host);
-  expect(snippets.size).toBeGreaterThan(10);
-  expect(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host)).toBe('');
+  writeFileSync(join(folder.path, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
+  const { stdout, status } = spawnSync('npx', ['tsc', '-p', folder.path], { cwd: ROOT, encoding: 'utf8' });
+  expect(files.length).toBeGreaterThan(10);
+  expect({ stdout, status }).toEqual({ stdout: '', status: 0 });
 });
 
 test('every link leads to a file, and to a heading in it', () => {

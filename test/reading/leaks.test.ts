@@ -199,7 +199,7 @@ describe('a screenshot', () => {
       return green;
     };
     // Chrome draws a frame of another site some time after its parent.
-    await expect.poll(green, { timeout: 10_000 }).toBeGreaterThan(9000);
+    await expect.poll(() => green({})).toBeGreaterThan(9000);
     expect(await green({ fullPage: true })).toBeGreaterThan(4500);
     expect(seenRed).toBe(0);
   });

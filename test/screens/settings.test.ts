@@ -5,7 +5,6 @@ import { originPattern } from '@genkan/core';
 import { type Sandbox, type Screen, startSandbox } from 'genkan/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CLI, connectMcp, type Mcp, type Site, serve } from '../support/index.js';
-import '../support/with-resolvers.js';
 
 let site: Site;
 let box: Sandbox;

@@ -1,18 +1,19 @@
 import { appendFileSync } from 'node:fs';
-import fc, { type RunDetails } from 'fast-check';
+import type { UniversalPlugin } from 'fast-check';
 
 const { FUZZ_SCALE = 1, FUZZ_SEED, FUZZ_TALLY } = process.env;
 
-function tally(details: RunDetails<unknown>): void {
-  if (details.failed) throw new Error(fc.defaultReportMessage(details), { cause: details.errorInstance });
-  appendFileSync(FUZZ_TALLY as string, `${details.numRuns}\n`);
-}
+const tally: UniversalPlugin = () => ({
+  onAllRunsComplete({ failed, numRuns }) {
+    if (FUZZ_TALLY && !failed) appendFileSync(FUZZ_TALLY, `${numRuns}\n`);
+  },
+});
 
-/** The parameters of a property test: few runs and a fixed seed, unless `npm run fuzz` asks for more. */
+/** A property test's parameters: few runs and a fixed seed, unless `npm run fuzz` asks for more. Await its `assert`. */
 export function runs(numRuns: number, seed = 1) {
   return {
     numRuns: Math.ceil(numRuns * Number(FUZZ_SCALE)),
     seed: Number(FUZZ_SEED ?? seed),
-    ...(FUZZ_TALLY && { reporter: tally }),
+    plugins: [tally],
   };
 }

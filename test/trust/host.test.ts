@@ -4,7 +4,7 @@ import { LIMITS, REFERENCE_EXTENSION } from '@genkan/core';
 import { controlParams, createKeyPair, nativeHostName, verifyStatement } from '@genkan/core/protocol';
 import { findBridges, openTrustStore } from '@genkan/node';
 import { anchorId, findPairing, listConnectedBrowsers, listPairings, tokenAnchor } from '@genkan/node/admin';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runs } from '../support/runs.js';
 import { createAuthenticator } from './support/authenticator.js';
@@ -373,7 +373,7 @@ describe('control', () => {
       op: fc.oneof(fc.constantFrom(...harmless, 'constructor', '__proto__'), fc.string({ maxLength: 60 })),
       params: fc.oneof(fc.jsonValue(), fc.dictionary(field, fc.jsonValue({ maxDepth: 2 }), { maxKeys: 2 })),
     });
-    const frames = fc.sample(frame, runs(500, 7));
+    const frames = await fc.sample(frame, runs(500, 7));
     for (const [index, { op, params }] of frames.entries()) {
       host.send({ type: 'control', id: 1000 + index, op, params });
       host.send([params]);

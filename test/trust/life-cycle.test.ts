@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findBridges } from '@genkan/node';
 import { anchorId, tokenAnchor } from '@genkan/node/admin';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../support/runs.js';
 import { household } from './support/home.js';
@@ -113,7 +113,7 @@ test('in any order of changes, the very next call is judged by the last one', {
 
   const names = [...Object.keys(steps), 'release', 'release', 'pair', 'pair', 'pin', 'pin', 'enable'];
   const seen = new Set();
-  for (const [index, name] of fc.sample(fc.constantFrom(...names), order).entries()) {
+  for (const [index, name] of (await fc.sample(fc.constantFrom(...names), order)).entries()) {
     await steps[name]();
     if (model.killed) {
       expect(findBridges(home), `step ${index}: ${name}`).toEqual([]);

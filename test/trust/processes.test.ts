@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { LIMITS } from '@genkan/core';
 import { openTrustStore } from '@genkan/node';
 import { build } from 'esbuild';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CLI, ROOT } from '../support/paths.js';
 import { household, tempHome } from './support/home.js';
@@ -42,7 +42,7 @@ test('200 SIGKILLs in the middle of writes tear nothing, and lose nothing that w
   async function lane(seed) {
     const trust = openTrustStore({ home: tempHome() });
     const acknowledged = [];
-    for (const [round, delay] of fc.sample(fc.nat(8), { numRuns: 100, seed }).entries()) {
+    for (const [round, delay] of (await fc.sample(fc.nat(8), { numRuns: 100, seed })).entries()) {
       const child = spawn(process.execPath, [writer, 'restrict', trust.home, round, 10_000]);
       const lines = createInterface(child.stdout).on('line', (line) => acknowledged.push(line));
       await once(lines, 'line');

@@ -33,4 +33,4 @@ export async function withPasskey(box, screen, act) {
   return box.request('presence_finish', { requestId, assertion: await touch(screen, options) });
 }
 
-export const poll = (read) => expect.poll(read, { timeout: 20_000 });
+export const poll = (read) => expect.poll(() => read());

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { afterAll, expect, test } from 'vitest';
@@ -50,9 +50,9 @@ test.each([
   ['toml', '[mcp_servers.genkan-dev]\ncommand = "y"\n# the end'],
 ])('%s: adding, updating and removing leaves %j as it was', expectRoundTrip);
 
-test('any JSON settings come back byte for byte', () => {
+test('any JSON settings come back byte for byte', async () => {
   const object = fc.dictionary(fc.stringMatching(/^[a-f]{1,4}$/), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       object,
       fc.option(object),

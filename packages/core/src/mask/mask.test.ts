@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { MASK, maskText, maskValue, secretSpans } from './mask.js';
@@ -65,9 +65,9 @@ describe('shapes', () => {
     expect(maskText(text)).toBe(text);
   });
 
-  it('leaves UUIDs and hashes', () => {
+  it('leaves UUIDs and hashes', async () => {
     const hash = fc.uint8Array({ minLength: 16, maxLength: 32 }).map((bytes) => Buffer.from(bytes).toString('hex'));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.oneof(fc.uuid(), hash), (id) => maskText(`at ${id}.`) === `at ${id}.`),
       runs(300, 4),
     );
@@ -75,8 +75,8 @@ describe('shapes', () => {
 });
 
 describe('known values', () => {
-  it('masks one as typed, in JSON, in an address and in a form', () => {
-    fc.assert(
+  it('masks one as typed, in JSON, in an address and in a form', async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: 'grapheme', minLength: 1 }), (middle) => {
         const value = `Zq9${middle}7xQz`;
         const form = new URLSearchParams({ v: value }).toString();
@@ -99,10 +99,10 @@ describe('known values', () => {
   });
 });
 
-it('changes nothing the second time', () => {
+it('changes nothing the second time', async () => {
   const pieces = [...secrets, MASK, 'hunter2', '?token=', '"password":"', '://', 'Bearer ', ...' @"&.-a1\n'];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.subarray(['hunter2', 'asked]', 'masked', '[masked]']), (raw, known) => {
       const once = maskText(raw, known);
       expect(maskText(once, known)).toBe(once);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { runs } from '../../../../test/support/runs.js';
@@ -70,7 +70,7 @@ test.each([JSON.parse, String])(
   },
 );
 
-test('any arguments are refused with a typed error, or parse to something that parses to itself', () => {
+test('any arguments are refused with a typed error, or parse to something that parses to itself', async () => {
   const key = fc.constantFrom('ref', 'selector', 'value', 'tabId', 'url', 'steps', 'args', 'x', '__proto__');
   const property = fc.property(
     fc.constantFrom(...browserTools),
@@ -86,7 +86,7 @@ test('any arguments are refused with a typed error, or parse to something that p
       expect(parseArguments(tool, parsed)).toEqual(parsed);
     },
   );
-  fc.assert(property, runs(1000));
+  await fc.assert(property, runs(1000));
 });
 
 test.each([

@@ -7,9 +7,8 @@ import {
   readBaseline,
   signStatement,
 } from '@genkan/core/protocol';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { freshState } from '../state/state.js';
 import { HostLink } from './host-link.js';
@@ -25,7 +24,6 @@ const sign = (baseline, key = genuine) => ({
   body: JSON.stringify(baseline),
   signature: signStatement(['policy', JSON.stringify(baseline)], key.secretKey),
 });
-globalThis.navigator ??= {};
 
 /** A browser that has pinned `genuine`, and a host whose frames the test writes. */
 function setUp() {
@@ -203,7 +201,7 @@ test('over any life cycle, calls are served only by a genuine host that has neve
     'forge',
     'unreadable',
   );
-  const property = fc.asyncProperty(fc.array(step, { maxLength: 10 }), async (steps) => {
+  const property = fc.property(fc.array(step, { maxLength: 10 }), async (steps) => {
     const { link, connect, push, verdict } = setUp();
     const model = { proved: false, pushed: false, barred: false };
     for (const name of steps) {

@@ -1,5 +1,4 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import '../../../../test/support/with-resolvers.js';
 import { debuggerService } from './debugger.js';
 
 const origin = 'https://example.com';

@@ -1,6 +1,5 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { Link } from './link.js';
 
@@ -14,9 +13,9 @@ const message = fc.oneof(
   fc.record({ type: fc.constantFrom('working', 'pong', 'secret', 'unknown'), id, value: fc.jsonValue() }),
 );
 
-test('whatever an engine sends, each call ends with its own first answer or with the page, and leases are bounded', () =>
-  fc.assert(
-    fc.asyncProperty(fc.array(message), async (messages) => {
+test('whatever an engine sends, each call ends with its own first answer or with the page, and leases are bounded', async () => {
+  await fc.assert(
+    fc.property(fc.array(message), async (messages) => {
       let receive = (_: unknown) => {};
       const port = {
         onMessage: { addListener: (listener) => (receive = listener) },
@@ -44,4 +43,5 @@ test('whatever an engine sends, each call ends with its own first answer or with
       expect(leased.filter((count) => !(Number.isInteger(count) && count >= 0 && count <= 2 ** 24))).toEqual([]);
     }),
     runs(200),
-  ));
+  );
+});

@@ -1,6 +1,6 @@
 import { DEFAULT_POLICY } from '@genkan/core';
 import { restrictPolicy } from '@genkan/core/protocol';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { decide, effectOf } from './decide.js';
@@ -35,7 +35,7 @@ test.each([
   expect(gates(situation)).toBe(expected);
 });
 
-test('restricting the policy never weakens a gate', () => {
+test('restricting the policy never weakens a gate', async () => {
   const order = ['free', 'confirm', 'presence', 'refuse'];
   const switches = fc.record({
     confirmHighRiskClick: fc.boolean(),
@@ -49,7 +49,7 @@ test('restricting the policy never weakens a gate', () => {
     level: fc.constantFrom('read', 'ask', 'act', undefined),
     personsTab: fc.boolean(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(situation, switches, switches, (rest, base, overlay) => {
       const policy = { ...DEFAULT_POLICY, ...base };
       return (

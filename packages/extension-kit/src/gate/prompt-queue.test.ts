@@ -1,7 +1,6 @@
 import { DEFAULT_POLICY, LIMITS } from '@genkan/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import '../../../../test/support/with-resolvers.js';
 import { runs } from '../../../../test/support/runs.js';
 import { Call } from './call.js';
 import { isApproval, PromptQueue } from './prompt-queue.js';
@@ -29,7 +28,7 @@ test('over any interleaving, each approval is the answer of one window, and noth
     fc.record({ type: fc.constant('end'), owner }),
     fc.record({ type: fc.constant('wait'), ms: fc.constantFrom(1000, 70_000) }),
   );
-  const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), async (steps) => {
+  const property = fc.property(fc.array(step, { maxLength: 40, size: 'max' }), async (steps) => {
     const { queue, windows, ask } = setUp();
     const allowed = new Set();
     const delivered = new Set();

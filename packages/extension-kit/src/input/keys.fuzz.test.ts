@@ -1,5 +1,5 @@
 import { GenkanError } from '@genkan/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { parseKeys } from './keys.js';
@@ -10,7 +10,7 @@ const piece = fc.oneof(
   fc.string({ unit: 'binary', maxLength: 2 }),
 );
 
-test('any text is refused by name, or is keys of which a shortcut types nothing', () => {
+test('any text is refused by name, or is keys of which a shortcut types nothing', async () => {
   const property = fc.property(fc.array(piece), fc.boolean(), (pieces, isMac) => {
     let chords: ReturnType<typeof parseKeys>;
     try {
@@ -23,16 +23,16 @@ test('any text is refused by name, or is keys of which a shortcut types nothing'
         key !== '' && [...text].length <= (modifiers.every((name) => name === 'Shift') ? 1 : 0),
     );
   });
-  fc.assert(property, runs(1000));
+  await fc.assert(property, runs(1000));
 });
 
-test('a chord means the same in any letter case, and with either joiner', () => {
+test('a chord means the same in any letter case, and with either joiner', async () => {
   const modifiers = fc.subarray(['Control', 'Alt', 'Meta'], { minLength: 1 });
   const key = fc.constantFrom('Enter', 'ArrowUp', 'F12', 'a', 'z', '7');
   const spelt = fc.tuple(modifiers, key, fc.constantFrom('+', '-')).chain(([held, key, joiner]) => {
     return fc.tuple(fc.constant({ modifiers: held, key }), fc.mixedCase(fc.constant([...held, key].join(joiner))));
   });
-  fc.assert(
+  await fc.assert(
     fc.property(spelt, ([chord, text]) => void expect(parseKeys(text, false)).toMatchObject([chord])),
     runs(200),
   );

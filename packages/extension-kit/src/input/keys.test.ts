@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { clickEffect, pressEffect } from '../tools/acting/effects.js';
@@ -30,7 +30,7 @@ test.each(['', 'Hello', 'Hyper+a', 'Control+', 'constructor', '\u0016', 'a '.rep
   expect(() => parseKeys(keys, false)).toThrow(expect.objectContaining({ code: 'INVALID_ARGUMENT' }));
 });
 
-test('every spelling of paste is gated as a paste, wherever it stands', () => {
+test('every spelling of paste is gated as a paste, wherever it stands', async () => {
   const paste = fc.oneof(
     fc.tuple(
       fc.constantFrom('control', 'ctrl', 'cmd', 'command', 'meta', 'mod', 'ctrl+shift'),
@@ -42,7 +42,7 @@ test('every spelling of paste is gated as a paste, wherever it stands', () => {
     fc.tuple(paste, fc.constantFrom('+', '-', ' + ')).map(([keys, plus]) => keys.join(plus)),
   );
   const others = fc.array(fc.constantFrom('Tab', 'a', 'ctrl+a'), { maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(others, spelled, others, fc.boolean(), (before, keys, after, isMac) => {
       expect(pressEffect(parseKeys([...before, keys, ...after].join(' '), isMac))).toBe('paste');
     }),

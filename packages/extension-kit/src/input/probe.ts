@@ -166,7 +166,7 @@ export function installProbe(channel: string, expectedOrigin: string): void {
     });
     wrapScheduler('setTimeout', 'clearTimeout', false);
     wrapScheduler('requestAnimationFrame', 'cancelAnimationFrame', true);
-    const queues = [
+    const queues: [object, string][] = [
       [MessagePort.prototype, 'postMessage'],
       [Reflect.get(window, 'scheduler') ?? {}, 'postTask'],
     ];

@@ -1,5 +1,5 @@
 import { LIMITS } from '@genkan/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { codec } from './apis.js';
@@ -7,7 +7,7 @@ import { Binding } from './binding.js';
 import { parseFromPage } from './protocol.js';
 import { ReplayWindow } from './replay-window.js';
 
-test('the replay window agrees with remembering every number', () => {
+test('the replay window agrees with remembering every number', async () => {
   const seqs = fc.array(
     fc.oneof({ arbitrary: fc.integer({ min: -2, max: 60 }), weight: 30 }, { arbitrary: fc.maxSafeNat(), weight: 1 }),
     { size: 'medium' },
@@ -21,7 +21,7 @@ test('the replay window agrees with remembering every number', () => {
       if (isFresh) accepted.add(seq);
     }
   });
-  fc.assert(property, runs(300));
+  await fc.assert(property, runs(300));
 });
 
 const text = fc.string({ unit: 'binary' });
@@ -33,7 +33,7 @@ const messages = fc.oneof(
   fc.record({ type: fc.constant('answer'), ...sequenced, ok: fc.boolean(), value: text }),
 );
 
-test('a control message is read only with exactly its fields', () => {
+test('a control message is read only with exactly its fields', async () => {
   const names = fc.oneof(text, fc.constantFrom('__proto__', 'constructor', 'toString', 'grants', 'origin'));
   const property = fc.property(messages, names, fc.jsonValue(), fc.nat(), (message, name, value, pick) => {
     const parse = (fields) => parseFromPage(JSON.stringify(fields));
@@ -43,10 +43,10 @@ test('a control message is read only with exactly its fields', () => {
     expect(parse({ ...message, [field]: [message[field]] })).toBeUndefined();
     if (!Object.hasOwn(message, name)) expect(parse({ ...message, [name]: value })).toBeUndefined();
   });
-  fc.assert(property, runs(300));
+  await fc.assert(property, runs(300));
 });
 
-test('text that is cut or damaged is no message, unless it is still exactly one', () => {
+test('text that is cut or damaged is no message, unless it is still exactly one', async () => {
   const junk = fc.oneof(text, fc.json(), fc.constantFrom('', '"', ',', '}', '\\', '-', '.5', 'e99', ',"seq":0'));
   const shapes = { hello: 'sss', call: 'sinss', cancel: 'sin', answer: 'sinbs' };
   const letterOf = ([name, value]) =>
@@ -61,7 +61,7 @@ test('text that is cut or damaged is no message, unless it is still exactly one'
     expect(read).toEqual(JSON.parse(damaged));
     expect(Object.entries(read).slice(1).map(letterOf).join('')).toBe(shapes[read.type]);
   });
-  fc.assert(property, runs(500));
+  await fc.assert(property, runs(500));
 });
 
 test('a binding acts once on each fresh message with its handle, and refuses whatever call is malformed', async () => {
@@ -81,7 +81,7 @@ test('a binding acts once on each fresh message with its handle, and refuses wha
       tagged.map((rest) => JSON.stringify(['object', '?', 1, ...rest])),
     ),
   });
-  const property = fc.asyncProperty(fc.array(calls, { size: 'medium' }), async (sent) => {
+  const property = fc.property(fc.array(calls, { size: 'medium' }), async (sent) => {
     const replies = {};
     const expected = {};
     const seen = new Set();
@@ -107,8 +107,8 @@ test('a binding acts once on each fresh message with its handle, and refuses wha
   await fc.assert(property, runs(200));
 });
 
-test('anything else is no message, and never throws', () => {
-  fc.assert(
+test('anything else is no message, and never throws', async () => {
+  await fc.assert(
     fc.property(fc.oneof(fc.anything(), fc.json(), messages), (input) => parseFromPage(input) === undefined),
     runs(300),
   );
@@ -116,14 +116,14 @@ test('anything else is no message, and never throws', () => {
   expect(parseFromPage(JSON.stringify({ type: 'cancel', handle, seq: 1, id: 1 }))).toBeUndefined();
 });
 
-test('the value codec keeps data exactly', () => {
+test('the value codec keeps data exactly', async () => {
   const key = fc.oneof(text, fc.constantFrom('__proto__', 'toJSON', 'array', 'length'));
   const property = fc.property(fc.anything({ key, withBigInt: true, stringUnit: 'binary' }), (value) => {
     const encoded = codec.encode(value);
     expect(codec.decode(encoded)).toEqual(value);
     expect(codec.encode(codec.decode(encoded))).toBe(encoded);
   });
-  fc.assert(property, runs(500));
+  await fc.assert(property, runs(500));
 });
 
 test('the value codec stops early on a value that would never end', () => {

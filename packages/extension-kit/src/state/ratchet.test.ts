@@ -1,6 +1,6 @@
 import { DEFAULT_POLICY } from '@genkan/core';
 import { nextBaseline, readBaseline, relaxedFields, restrictPolicy } from '@genkan/core/protocol';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { accept, pendingGrants, tighten } from './ratchet.js';
@@ -34,7 +34,7 @@ const offerOf = ({ baseline, overlay = {}, killed = false, clientIds = ['one'] }
   clientIds,
 });
 
-test('no order of pushes, replays and restarts relaxes anything that the person did not approve', () => {
+test('no order of pushes, replays and restarts relaxes anything that the person did not approve', async () => {
   const property = fc.property(fc.array(event, { maxLength: 40, size: 'max' }), (events) => {
     const host = { baseline: readBaseline(null), overlay: {}, killed: false, clientIds: ['one'] };
     const pushed = [offerOf(host)];
@@ -64,7 +64,7 @@ test('no order of pushes, replays and restarts relaxes anything that the person 
       expect(state.revision).toBeGreaterThanOrEqual(before.revision);
     }
   });
-  fc.assert(property, runs(150));
+  await fc.assert(property, runs(150));
 });
 
 test('a signed relaxation is pending until it is accepted', () => {

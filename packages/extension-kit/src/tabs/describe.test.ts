@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { showPage } from './describe.js';
@@ -9,7 +9,7 @@ const kit = {
   secrets: () => ['open sesame'],
 };
 
-test('of an unapproved page, nothing but the origin or scheme is shown', () => {
+test('of an unapproved page, nothing but the origin or scheme is shown', async () => {
   const places = fc.constantFrom(
     ['https://other.test/', 'https://other.test'],
     [`${APPROVED}.other.test/`, `${APPROVED}.other.test`],
@@ -19,7 +19,7 @@ test('of an unapproved page, nothing but the origin or scheme is shown', () => {
     ['data:text/html,', 'data:'],
     ['file:///', 'file:'],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(places, fc.string(), fc.string(), ([start, shown], rest, title) => {
       expect(showPage(kit, { url: start + rest, title })).toEqual({ url: shown });
     }),

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import {
@@ -23,8 +23,8 @@ const pairable = fc
   )
   .map(running);
 
-test('a process matches its own anchor, and a script shares it only with the same script', () => {
-  fc.assert(
+test('a process matches its own anchor, and a script shares it only with the same script', async () => {
+  await fc.assert(
     fc.property(pairable, pairable, (one, other) => {
       const anchor = anchorFor(one);
       expect(matchesAnchor(anchor, one)).toBe(true);

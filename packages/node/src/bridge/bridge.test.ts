@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '@genkan/core';
 import { type HostFrame, refusals } from '@genkan/core/protocol';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { createRemote } from '../broker/remote.js';
@@ -190,7 +190,7 @@ test('no lines get through the handshake without the secret, and the next broker
     frame.map((value) => JSON.stringify(value)),
     fc.stringMatching(/^[!-~]+$/),
   );
-  const property = fc.asyncProperty(fc.array(line, { minLength: 1, maxLength: 3 }), async (lines) => {
+  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 3 }), async (lines) => {
     const { channel, next } = await open();
     await next();
     for (const text of lines) channel.write(text);
@@ -213,11 +213,11 @@ test('a handshake line past its limit is refused before it ends', async () => {
   });
 });
 
-test('a MAC depends on the secret, the role and both nonces', () => {
+test('a MAC depends on the secret, the role and both nonces', async () => {
   const word = fc.constantFrom('', 'a', 'aa', 'a","a');
   const input = fc.tuple(fc.constantFrom('k1', 'k2'), fc.constantFrom('host' as const, 'broker' as const), word, word);
   const mac = ([secret, ...transcript]: [string, 'host' | 'broker', string, string]) => macOf(secret, transcript);
-  fc.assert(
+  await fc.assert(
     fc.property(
       input,
       input,

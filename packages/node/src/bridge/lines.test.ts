@@ -1,13 +1,13 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { readBrokerLine } from './connection.js';
 import { createLineSplitter, type Line } from './lines.js';
 import { createPacer } from './rate.js';
 
-test('lines survive any chunking, and one past the limit costs only itself', () => {
+test('lines survive any chunking, and one past the limit costs only itself', async () => {
   const text = fc.string({ unit: 'binary', maxLength: 30 }).map((line) => line.replaceAll('\n', ''));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(text), fc.integer({ min: 1, max: 40 }), fc.nat(60), (lines, step, limit) => {
       const bytes = Buffer.from(lines.map((line) => `${line}\n`).join(''));
       const splitter = createLineSplitter();
@@ -26,9 +26,9 @@ test('lines survive any chunking, and one past the limit costs only itself', () 
   );
 });
 
-test('no stray text or control frame is taken for a frame', () => {
+test('no stray text or control frame is taken for a frame', async () => {
   const control = fc.constant('{"type":"control","id":1,"op":"kill_engage","params":{}}');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(fc.string(), fc.json(), control), (text) => {
       expect(readBrokerLine({ text })).toMatchObject({
         answer: { type: 'fault', error: { code: 'INVALID_ARGUMENT' } },
@@ -38,8 +38,8 @@ test('no stray text or control frame is taken for a frame', () => {
   );
 });
 
-test('the pacer lets a burst through, and then never more than the rate', () => {
-  fc.assert(
+test('the pacer lets a burst through, and then never more than the rate', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(30), { minLength: 1, maxLength: 80, size: 'max' }), (gaps) => {
       const pace = createPacer(5, 100);
       let now = 0;

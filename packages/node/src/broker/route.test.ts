@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { addressOf, rememberTabs, route, type Whereabouts } from './route.js';
@@ -42,9 +42,9 @@ test('a batch cannot span browsers', () => {
   expect(go('page_batch', { steps }, [work, home], { tabs })).toBe('BROWSER_AMBIGUOUS');
 });
 
-test('a tab id goes only to the one browser that gave it', () => {
+test('a tab id goes only to the one browser that gave it', async () => {
   const id = fc.constantFrom('w', 'h');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(id, { minLength: 1 }), fc.subarray([work, home]), id, (givers, browsers, current) => {
       const tabs = new Map<number, Set<string>>();
       for (const giver of givers) rememberTabs(tabs, giver, { tabs: [{ tabId: 5 }] });

@@ -1,13 +1,13 @@
 import { LIMITS } from '@genkan/core';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { createFrameDecoder, encodeFrame } from './framing.js';
 
-test('frames survive being cut anywhere', () => {
+test('frames survive being cut anywhere', async () => {
   const values = fc.array(fc.array(fc.oneof(fc.jsonValue(), fc.string({ unit: 'binary' }))));
-  fc.assert(
-    fc.property(values, fc.infiniteStream(fc.integer({ min: 1, max: 40 })), (frames, sizes) => {
+  await fc.assert(
+    fc.property(values, fc.iterator(fc.integer({ min: 1, max: 40 }), { minLength: Infinity }), (frames, sizes) => {
       const decode = createFrameDecoder();
       const texts = [];
       let rest = Buffer.concat(frames.map(encodeFrame));
@@ -22,8 +22,8 @@ test('frames survive being cut anywhere', () => {
   );
 });
 
-test('too large a length is refused from its header alone', () => {
-  fc.assert(
+test('too large a length is refused from its header alone', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: LIMITS.frameFromBrowserBytes + 1, max: 2 ** 32 - 1 }), (length) => {
       const header = Buffer.alloc(4);
       header.writeUInt32LE(length);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { judgeManifest } from './manifest.js';
@@ -14,7 +14,7 @@ test.each([
   ['missing', undefined],
 ])('%s: %j', (state, text) => expect(judgeManifest(text, ours)).toBe(state));
 
-test('a manifest that starts another program is never ours, and no other change passes as intact', () => {
+test('a manifest that starts another program is never ours, and no other change passes as intact', async () => {
   const key = fc.constantFrom('name', 'path', 'allowed_origins', 'description');
   const property = fc.property(key, fc.oneof(fc.string(), fc.jsonValue()), fc.json(), (key, value, anything) => {
     const state = key === 'path' && typeof value === 'string' ? 'foreign' : 'altered';
@@ -22,5 +22,5 @@ test('a manifest that starts another program is never ours, and no other change 
     expect(judgeManifest(JSON.stringify({ ...ours, [key]: value }), ours)).toBe(state);
     expect(judgeManifest(anything, ours)).not.toBe('ok');
   });
-  fc.assert(property, runs(200));
+  await fc.assert(property, runs(200));
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { createLineSplitter } from '../bridge/lines.js';
@@ -12,17 +12,17 @@ function read(text, maxBytes = Number.POSITIVE_INFINITY) {
   return readMcpLine(lines.next(maxBytes));
 }
 
-test('a line that is no message gets the error of its kind, under its id if it has one', () => {
+test('a line that is no message gets the error of its kind, under its id if it has one', async () => {
   const property = fc.property(id, fc.jsonValue(), (id, jsonrpc) => {
     fc.pre(jsonrpc !== '2.0');
     const text = JSON.stringify({ jsonrpc, id, method: 'ping' });
     expect(read(text)).toMatchObject({ id, error: { code: -32600 } });
     expect(read(text.slice(0, -1))).toMatchObject({ id: null, error: { code: -32700 } });
   });
-  fc.assert(property, runs(200));
+  await fc.assert(property, runs(200));
 });
 
-test('an oversized request is refused under its own id, and never under one from its arguments', () => {
+test('an oversized request is refused under its own id, and never under one from its arguments', async () => {
   const place = fc.constantFrom('first', 'last', 'nowhere');
   const property = fc.property(id, id, place, (id, decoy, place) => {
     const params = { id: decoy, text: `${'x'.repeat(1000)}","id":7}`, arguments: { id: decoy } };
@@ -32,5 +32,5 @@ test('an oversized request is refused under its own id, and never under one from
       error: { message: expect.stringMatching(/^TOO_LARGE/) },
     });
   });
-  fc.assert(property, runs(200));
+  await fc.assert(property, runs(200));
 });

@@ -7,7 +7,10 @@ const ES256 = -7;
 
 const descriptors = (credentials: Credential[]): object[] => credentials.map(({ id }) => ({ id, type: 'public-key' }));
 
-/** A page passes the bare id as its RP id, and Chrome hashes the whole origin. A touch is enough: no PIN is demanded. */
+/**
+ * A page passes the bare id as its RP id, and Chrome hashes the whole origin. From 14.1 the library takes only a host name
+ * here, so it is held at 14.0. A touch is enough: no PIN is demanded.
+ */
 function expectations(extensionId: string, expectedChallenge: string) {
   const origin = `chrome-extension://${extensionId}`;
   return { expectedChallenge, expectedOrigin: origin, expectedRPID: origin, requireUserVerification: false };

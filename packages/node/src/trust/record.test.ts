@@ -1,6 +1,6 @@
 import { DEFAULT_POLICY } from '@genkan/core';
 import { createKeyPair, keyId, relaxedFields } from '@genkan/core/protocol';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/runs.js';
 import { anchorId, tokenAnchor } from '../attest/anchor.js';
@@ -40,8 +40,8 @@ const restriction = fc.oneof(
   })),
 );
 
-test('no run of free changes adds any power, or leaves a record that does not parse', () => {
-  fc.assert(
+test('no run of free changes adds any power, or leaves a record that does not parse', async () => {
+  await fc.assert(
     fc.property(patch, fc.boolean(), fc.array(restriction, { maxLength: 12 }), (granted, killed, changes) => {
       let record = signPolicy({ ...paired, killed }, granted, key, secretKey);
       for (const change of changes) {
@@ -64,7 +64,7 @@ test('no run of free changes adds any power, or leaves a record that does not pa
   );
 });
 
-test('a record that is cut short, lacks a field or has an unknown one is refused', () => {
+test('a record that is cut short, lacks a field or has an unknown one is refused', async () => {
   const text = JSON.stringify(paired);
   const fields = Object.keys(paired);
   const unknown = fc.string().filter((name) => !fields.includes(name) && name !== '__proto__');
@@ -78,7 +78,7 @@ test('a record that is cut short, lacks a field or has an unknown one is refused
       .map((killed) => JSON.stringify({ ...paired, killed })),
     fc.json(),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(broken, (candidate) => void expect(() => parseRecord(candidate)).toThrow()),
     runs(200, 5),
   );

@@ -1,11 +1,5 @@
 import type { Outcome } from './actions.js';
 
-/** The part of the Navigation API's event that is used here. */
-interface NavigateEvent extends Event {
-  destination: { url: string; sameDocument: boolean };
-  downloadRequest: string | null;
-}
-
 /** Whether a link or a form with this `target` opens a tab. */
 export function opensTab(target: string | null | undefined): boolean {
   const name = target || document.querySelector('base[target]')?.getAttribute('target');
@@ -46,9 +40,8 @@ export function watchDepartures(signal: AbortSignal): () => Outcome['expects'] {
   };
   addEventListener('submit', onSubmit, options);
 
-  const { navigation } = window as unknown as { navigation: EventTarget };
-  const onNavigate = (event: Event): void => {
-    const { destination, downloadRequest } = event as NavigateEvent;
+  const onNavigate = (event: NavigateEvent): void => {
+    const { destination, downloadRequest } = event;
     starts = starts.filter(([, kind]) => kind !== 'navigation');
     if (downloadRequest !== null) starts.push([event, 'download']);
     else if (!destination.sameDocument && /^https?:/.test(destination.url)) starts.push([event, 'navigation']);
@@ -56,8 +49,7 @@ export function watchDepartures(signal: AbortSignal): () => Outcome['expects'] {
   navigation.addEventListener('navigate', onNavigate, options);
   // A router has taken the navigation over, so the document stays.
   const onStay = (): void => {
-    if ((navigation as { transition?: unknown }).transition)
-      starts = starts.filter(([, kind]) => kind !== 'navigation');
+    if (navigation.transition) starts = starts.filter(([, kind]) => kind !== 'navigation');
   };
   navigation.addEventListener('currententrychange', onStay, options);
 

@@ -1,4 +1,3 @@
-import { fromBase64 } from '../../input/base64.js';
 import type { Point } from '../../input/gesture.js';
 import type { Engine } from '../engine.js';
 import { matches } from '../members.js';
@@ -156,7 +155,7 @@ export function createActMethods(engine: Engine) {
     /** Takes the next part of a file to upload. */
     filePart({ data, index }: { data: string; index: number }): void {
       if (index === 0) fileParts = [];
-      fileParts.push(new Blob([fromBase64(data)]));
+      fileParts.push(new Blob([Uint8Array.fromBase64(data)]));
     },
   };
 }

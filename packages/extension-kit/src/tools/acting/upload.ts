@@ -1,6 +1,5 @@
 import { browserTool, GenkanError, LIMITS } from '@genkan/core';
 import { implement, type Tool, type UploadContext } from '../../gate/tool.js';
-import { toBase64 } from '../../input/base64.js';
 import { TAB_NEEDS } from '../needs.js';
 import { perform } from './perform.js';
 import { intentOf, type Plan, planAction } from './target.js';
@@ -27,7 +26,7 @@ function readPart(context: UploadContext, picked: File | undefined, offset: numb
   return picked
     .slice(offset, offset + LIMITS.uploadChunkBytes)
     .arrayBuffer()
-    .then(toBase64);
+    .then((part) => new Uint8Array(part).toBase64());
 }
 
 const definition = browserTool('page_upload');

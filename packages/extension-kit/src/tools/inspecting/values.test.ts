@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../../test/support/runs.js';
 import { encodeValue, extentOf } from './encode-value.js';
@@ -8,8 +8,8 @@ import { lastLines } from './lines.js';
 const show = (value: unknown, maxValues = 10_000) =>
   formatValue(encodeValue(value, extentOf(maxValues)), (text) => text);
 
-test('JSON comes out as the same JSON', () => {
-  fc.assert(
+test('JSON comes out as the same JSON', async () => {
+  await fc.assert(
     fc.property(fc.jsonValue({ maxDepth: 6 }), (value) => {
       expect(JSON.parse(show(value))).toEqual(value);
     }),
@@ -17,7 +17,7 @@ test('JSON comes out as the same JSON', () => {
   );
 });
 
-test('any value is encoded as plain JSON and written on one line', () => {
+test('any value is encoded as plain JSON and written on one line', async () => {
   const anything = fc.anything({
     withBigInt: true,
     withDate: true,
@@ -25,7 +25,7 @@ test('any value is encoded as plain JSON and written on one line', () => {
     withSet: true,
     withTypedArray: true,
   });
-  fc.assert(
+  await fc.assert(
     fc.property(anything, (value) => {
       const encoded = encodeValue(value, extentOf(1000));
       expect(JSON.parse(JSON.stringify(encoded))).toEqual(encoded);

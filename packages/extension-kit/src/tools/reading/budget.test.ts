@@ -1,11 +1,11 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { runs } from '../../../../../test/support/runs.js';
 import { partOf } from './budget.js';
 
-it('cuts any text into well-formed parts that lose nothing but the line break at a cut', () => {
+it('cuts any text into well-formed parts that lose nothing but the line break at a cut', async () => {
   const piece = fc.constantFrom('\n', ' ', 'word', '😀', '漢字', '12345', 'link "a b" @12', 'x'.repeat(90));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { size: 'large' }), fc.integer({ min: 1, max: 60 }), (pieces, tokens) => {
       const text = pieces.join('');
       for (let from = 0; from !== undefined; ) {

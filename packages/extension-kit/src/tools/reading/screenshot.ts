@@ -3,7 +3,6 @@ import { type Cdp, debuggerService } from '../../debugger/debugger.js';
 import { whileDrawing } from '../../debugger/drawing.js';
 import { type Frame, locate, offsetOf, type Page, type Target, topFrame } from '../../frames/index.js';
 import { implement } from '../../gate/tool.js';
-import { fromBase64, toBase64 } from '../../input/base64.js';
 import type { Survey } from '../../page/covers.js';
 import type { Box } from '../../page/protocol.js';
 import { TAB_NEEDS } from '../needs.js';
@@ -32,7 +31,7 @@ function regionOf({ viewport, size }: Survey, target: Box | undefined, fullPage:
 
 /** Paints over parts of a JPEG of `region`. */
 async function blank(data: string, region: Box, covers: Box[]): Promise<string> {
-  const picture = await createImageBitmap(new Blob([fromBase64(data)]));
+  const picture = await createImageBitmap(new Blob([Uint8Array.fromBase64(data)]));
   const canvas = new OffscreenCanvas(picture.width, picture.height);
   const context = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
   context.drawImage(picture, 0, 0);
@@ -43,7 +42,7 @@ async function blank(data: string, region: Box, covers: Box[]): Promise<string> 
     context.fillRect(x - BLEED, y - BLEED, width + 2 * BLEED, height + 2 * BLEED);
   picture.close();
   const blob = await canvas.convertToBlob({ type: 'image/jpeg', quality: QUALITY / 100 });
-  return toBase64(await blob.arrayBuffer());
+  return new Uint8Array(await blob.arrayBuffer()).toBase64();
 }
 
 /** The covers that touch a region, in the page's coordinates. */

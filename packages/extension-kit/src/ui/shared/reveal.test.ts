@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runs } from '../../../../../test/support/runs.js';
 import { reveal, revealLine } from './reveal.js';
@@ -16,10 +16,10 @@ test('keeps a name on one line', () => {
   expect(revealLine('a\nb')).toBe('a⟨U+000A⟩b');
 });
 
-test('loses nothing: the original can be read back', () => {
+test('loses nothing: the original can be read back', async () => {
   const readBack = (shown: string) =>
     shown.replace(/⟨U\+([\dA-F]+)⟩/g, (_, hex) => String.fromCodePoint(Number.parseInt(hex, 16)));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (text) => {
       expect(readBack(reveal(text))).toBe(text);
       expect(revealLine(text)).not.toMatch(/[\p{Bidi_Control}\n\r]/u);

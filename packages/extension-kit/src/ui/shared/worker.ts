@@ -12,8 +12,6 @@ import type { Message } from '../text/translate.js';
 
 const RECONNECT_MS = 250;
 
-declare const scheduler: { postTask(task: () => void): Promise<void> };
-
 /** A failure that the screens can explain in the person's language. `message` is the browser's own detail, if any. */
 export class ScreenError extends Error {
   constructor(
