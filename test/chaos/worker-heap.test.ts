@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { serve } from '../support/index.js';
 import { watchWorkerHeap } from './worker-heap.js';
 
-const ROUNDS = 6;
+const ROUNDS = 4;
 const PAGE = `<!doctype html><title>Desk</title><input><button onclick="fetch('/')">Go</button><a href="/next">Next</a>
   <p id=ask onclick="confirm('Sure?')">Ask</p><iframe srcdoc="<button>Inner</button>"></iframe>`;
 

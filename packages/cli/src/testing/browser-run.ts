@@ -43,7 +43,8 @@ export class BrowserRun {
 
   async #load(): Promise<void> {
     const { id, path, permissions } = this.extension;
-    this.#settings = await this.#open('chrome://extensions/', true);
+    // Any file of this origin has the settings' API, and the page itself is slow to load.
+    this.#settings = await this.#open('chrome://extensions/strings.m.js', true);
     const loaded = await this.#settings.evaluate<{ id: string }[], []>('chrome.developerPrivate.getExtensionsInfo()');
     // Branded Chrome ignores --load-extension. This also says what is wrong with an extension that did not load.
     if (!loaded.some((extension) => extension.id === id))

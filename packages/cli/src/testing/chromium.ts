@@ -9,6 +9,16 @@ const QUIT_MS = 10_000;
 const LOG_CHARS = 2000;
 const WINDOW = { left: 0, top: 0, width: 1280, height: 900 };
 
+const CALL_HOME = [
+  'AutofillServerCommunication',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'Translate',
+];
+/** The address bar's popups are web pages, and loading them ahead takes a fifth of the processor time of a start. */
+const PRELOAD_POPUPS = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'PreloadTopChromeWebUI'];
+
 // None of these relaxes throttling or security, so that a page behaves as it does for a person.
 const FLAGS = [
   '--remote-debugging-pipe',
@@ -24,7 +34,7 @@ const FLAGS = [
   '--disable-sync',
   '--disable-quic',
   '--disable-dev-shm-usage',
-  '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate',
+  `--disable-features=${[...CALL_HOME, ...PRELOAD_POPUPS]}`,
   // Two services call home despite the flags above. Chromium refuses to connect to port 9, so these go nowhere.
   '--gaia-url=https://signin.localhost:9',
   '--component-updater=url-source=https://update.localhost:9',
