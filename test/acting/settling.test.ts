@@ -117,6 +117,14 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     await expect.poll(() => ok('tab_list')).not.toContain(popup);
   });
 
+  test('a print dialog is named at once, where the call would have waited for its deadline', async () => {
+    await open(`<button onclick="print()">Print</button>`);
+    expect(await refused('page_click', { selector: 'button' })).toMatch(/^DIALOG_OPEN.*print dialog.*user_ask/);
+    expect(await refused('page_snapshot')).toMatch(/^DIALOG_OPEN.*print dialog/);
+    await ok('tab_close', { tabId: actor.tabId });
+    actor.tabId = 0;
+  });
+
   test('confirm() is never declined silently', async () => {
     await open(
       `<p id=out></p><button onclick="log(confirm('Delete it?')); out.textContent = 'Answered'">Delete</button>`,

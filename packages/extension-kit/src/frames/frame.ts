@@ -42,7 +42,7 @@ export class Frame implements Page {
     };
     try {
       const caller = signal ? { ...this.caller, signal } : this.caller;
-      return (await watched(caller, start, () => this.link.silence())) as ResultOf<M>;
+      return (await watched(caller, start, this.link)) as ResultOf<M>;
     } finally {
       call?.abandon();
     }
@@ -59,7 +59,7 @@ export class Frame implements Page {
     const func = fn as (arg: unknown, helpers: unknown) => unknown;
     const start = () =>
       chrome.scripting.executeScript({ target, func, args: [arg ?? null, this.nonce], injectImmediately: true });
-    const [injection] = await watched(this.caller, start, () => this.link.silence());
+    const [injection] = await watched(this.caller, start, this.link);
     if (!this.link.isOpen || injection?.documentId !== this.documentId) throw new PageGone();
     if (injection.result === null || injection.result === undefined) await this.call('afterEmptyRun', { count });
     return injection.result as Awaited<Result>;
@@ -79,12 +79,8 @@ export async function connectFrame(caller: Caller, frameId: number): Promise<Fra
   if (known?.nonce) return new Frame(caller, known);
   const startedAt = performance.now();
   const connect = () => engines.connect(caller.tab.id, frameId);
-  const link = await watched(caller, connect, () => performance.now() - startedAt);
+  const link = await watched(caller, connect, { silence: () => performance.now() - startedAt });
   if (!link) return undefined;
-  await watched(
-    caller,
-    () => link.settled,
-    () => link.silence(),
-  );
+  await watched(caller, () => link.settled, link);
   return link.isOpen ? new Frame(caller, link) : undefined;
 }

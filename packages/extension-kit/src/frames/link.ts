@@ -26,6 +26,7 @@ export class Link {
   /** Empty until the document can be read. */
   nonce = '';
   isOpen = true;
+  isPrinting = false;
   /** How many tool calls have been given this document. */
   uses = 0;
   /** The element in the parent document that shows this one, once it is known. */
@@ -110,6 +111,8 @@ export class Link {
       this.nonce = message.nonce;
       this.#leases.push(...message.leases);
       this.#settle();
+    } else if (message.type === 'printing') {
+      this.isPrinting = message.isPrinting;
     } else if (message.type === 'need') {
       this.#lease(message.count).catch(() => this.close());
     } else if (message.type === 'result' || message.type === 'refusal') {

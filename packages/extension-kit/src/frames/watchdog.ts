@@ -13,6 +13,13 @@ export interface Caller {
   readonly signal: AbortSignal;
 }
 
+/** What is known of a page's thread. */
+export interface Thread {
+  /** How long it has not answered, in ms. */
+  silence(): number;
+  readonly isPrinting?: boolean;
+}
+
 const TICK_MS = 100;
 /** How long a page is silent before it is probed. */
 const SUSPECT_MS = 500;
@@ -23,12 +30,12 @@ const PROBE_AGAIN_MS = 3000;
 
 const after = <T>(ms: number, value: T): Promise<T> => new Promise((resolve) => setTimeout(resolve, ms, value));
 
+const forPerson = (message: string): GenkanError =>
+  new GenkanError('DIALOG_OPEN', message, 'Only the person can answer it: use user_ask.');
+
 function dialogOpen({ kit, tab }: Caller): GenkanError {
   const dialog = kit.use(debuggerService).dialog(tab.id);
-  if (!dialog) {
-    const hint = 'Only the person can answer it: use user_ask.';
-    return new GenkanError('DIALOG_OPEN', `A dialog is open in tab ${tab.id}.`, hint);
-  }
+  if (!dialog) return forPerson(`A dialog is open in tab ${tab.id}.`);
   const message =
     kit.levelOf(dialog.origin) && dialog.message.length <= LIMITS.dialogRefusalChars
       ? `: ${quote(dialog.message)}`
@@ -57,11 +64,8 @@ async function isBehindDialog({ kit, session, tab, signal }: Caller): Promise<bo
   return kit.use(debuggerService).use(session, tab, probe, signal);
 }
 
-/**
- * Starts something that needs the page's thread, and gives up when the caller does or a dialog is in the way.
- * `silence` says how long that thread has not answered.
- */
-export async function watched<T>(caller: Caller, start: () => Promise<T>, silence: () => number): Promise<T> {
+/** Starts something that needs the page's thread, and gives up when the caller does or a dialog is in the way. */
+export async function watched<T>(caller: Caller, start: () => Promise<T>, thread: Thread): Promise<T> {
   const { kit, tab, signal } = caller;
   const chromeDebugger = kit.use(debuggerService);
   signal.throwIfAborted();
@@ -71,11 +75,12 @@ export async function watched<T>(caller: Caller, start: () => Promise<T>, silenc
   const suspectMs = kit.policy().cdpMode && !chromeDebugger.isAttached(tab.id) ? SUSPECT_BEFORE_ATTACH_MS : SUSPECT_MS;
   let probeAt = 0;
   const ticks = setInterval(async () => {
-    if (silence() < suspectMs || performance.now() < probeAt) return;
+    if (thread.silence() < suspectMs || performance.now() < probeAt) return;
+    if (thread.isPrinting) return reject(forPerson(`The page in tab ${tab.id} has opened the print dialog.`));
     probeAt = performance.now() + PROBE_AGAIN_MS;
     // Where Chrome refuses the debugger, the call's deadline is what is left.
     const isBlocked = await isBehindDialog(caller).catch(() => false);
-    if (isBlocked && silence() >= suspectMs) reject(dialogOpen(caller));
+    if (isBlocked && thread.silence() >= suspectMs) reject(dialogOpen(caller));
   }, TICK_MS);
   const onAbort = (): void => reject(signal.reason);
   const stopListening = chromeDebugger.onDialog(tab.id, () => reject(dialogOpen(caller)));

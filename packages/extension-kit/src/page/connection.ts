@@ -44,6 +44,10 @@ export class Connection {
   constructor() {
     // A document in the back/forward cache must not answer, and gets a new nonce if it returns.
     addEventListener('pagehide', (event) => event.isTrusted && this.#close());
+    for (const type of ['beforeprint', 'afterprint']) {
+      const isPrinting = type === 'beforeprint';
+      addEventListener(type, (event) => event.isTrusted && this.send({ type: 'printing', isPrinting }));
+    }
   }
 
   serve(methods: Methods): void {

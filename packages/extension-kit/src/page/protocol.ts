@@ -21,6 +21,8 @@ export type FromEngine =
   | { type: 'secret'; value: string }
   /** The engine itself is about to occupy the page's thread, so silence until its next message is no dialog. */
   | { type: 'working' }
+  /** The print dialog holds the page's thread until it is closed, in a background tab too. */
+  | { type: 'printing'; isPrinting: boolean }
   | { type: 'pong' };
 
 /** A rectangle in CSS pixels. */

@@ -49,11 +49,7 @@ async function ask(
   question: Parameters<Binding['ask']>[0],
 ): Promise<Outcome | undefined> {
   const { caller, link } = frame;
-  const answer = await watched(
-    caller,
-    () => binding.ask(question, caller.signal),
-    () => link.silence(),
-  );
+  const answer = await watched(caller, () => binding.ask(question, caller.signal), link);
   try {
     return answer && { ok: answer.ok, value: codec.decode(answer.value) };
   } catch {

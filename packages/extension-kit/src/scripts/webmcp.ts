@@ -78,7 +78,7 @@ async function send(frame: Frame, call?: Errand['call']): Promise<{ ok: boolean;
       gone.promise,
     ]);
   try {
-    const [injection] = await watched(frame.caller, start, () => frame.link.silence());
+    const [injection] = await watched(frame.caller, start, frame.link);
     const result: unknown = injection?.documentId === frame.documentId && injection.result;
     return Array.isArray(result) && typeof result[1] === 'string'
       ? { ok: result[0] === true, text: result[1] }

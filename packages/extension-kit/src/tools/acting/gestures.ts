@@ -14,7 +14,7 @@ const HOVER_ATTEMPTS = 12;
 
 /** Waits for something that needs the page's thread, unless a dialog gets in the way. */
 export const unlessBlocked = <T>(frame: Frame, start: () => Promise<T>): Promise<T> =>
-  watched(frame.caller, start, () => frame.link.silence());
+  watched(frame.caller, start, frame.link);
 
 /** Input that closes its tab detaches the debugger before Chrome has answered. The page tells whether it landed. */
 function unlessDetached(error: unknown): void {
