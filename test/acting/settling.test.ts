@@ -117,6 +117,12 @@ describe.each(BACK_ENDS)('in a background tab, with %s', (_name, cdpMode) => {
     await expect.poll(() => ok('tab_list')).not.toContain(popup);
   });
 
+  test('a view transition is skipped to its end', async () => {
+    await open(`<button onclick="document.startViewTransition(() => out.append('More '))">Add</button><p id=out>`);
+    expect(await click()).toBe('Clicked.\nMore');
+    expect(await click()).toBe('Clicked.\nMore More');
+  });
+
   test('a print dialog is named at once, where the call would have waited for its deadline', async () => {
     await open(`<button onclick="print()">Print</button>`);
     expect(await refused('page_click', { selector: 'button' })).toMatch(/^DIALOG_OPEN.*print dialog.*user_ask/);

@@ -176,6 +176,16 @@ export function installProbe(channel: string, expectedOrigin: string): void {
         return call(...args);
       });
     }
+    // Its update would wait for a frame, which a background tab draws late, and the page takes no input until it ends.
+    wrap(Document.prototype, 'startViewTransition', (call, args) => {
+      const transition = call(...args) as ViewTransition;
+      const depth = depthNow();
+      if (depth === undefined) return transition;
+      const end = track(depth + 1);
+      transition.skipTransition();
+      void Promise.allSettled([transition.ready, transition.updateCallbackDone]).then(() => end());
+      return transition;
+    });
     wrapElements();
     wrap(window, 'open', (call, args) => {
       // With noopener the result is null either way, and the activation that a popup needs is used up by the call.

@@ -5,6 +5,7 @@ import { quote } from '../visible.js';
 import { nativeState } from './controls.js';
 import type { Names } from './names.js';
 import type { Sight } from './sight.js';
+import { edges, Spans } from './spans.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
 import { isInline, Walk } from './walk.js';
 import { plainText } from './writer.js';
@@ -29,6 +30,7 @@ function addressOf({ href, protocol, origin, pathname, search, hash }: HTMLAncho
 export class Markdown extends Walk {
   readonly #names: Names;
   readonly #numbers = new ListNumbers();
+  readonly #spans = new Spans();
   #listDepth = 0;
   /** The cells written in the row that is open. */
   #cells: number | undefined;
@@ -41,12 +43,14 @@ export class Markdown extends Walk {
   }
 
   protected element(sight: Sight): void {
-    const { element, tag, display } = sight;
+    const { tag, display } = sight;
     const role = roleIn(sight);
     if (this.#cells !== undefined && isCell(role) && this.captured === undefined) {
+      const { before, after } = this.#spans.around(sight);
+      if (before > 0) this.out.word(edges(before));
       this.children(sight);
-      const span = element instanceof HTMLTableCellElement ? element.colSpan : 1;
-      for (let column = 0; column < span; column++, this.#cells++) this.out.word('|');
+      this.out.word(edges(after + 1));
+      this.#cells += before + 1 + after;
       return;
     }
     const isBlock = !isInline(display);

@@ -6,6 +6,7 @@ import { quote } from '../visible.js';
 import { declaredState, nativeState, valueState } from './controls.js';
 import type { Names } from './names.js';
 import { LEAST_OPACITY, type Sight } from './sight.js';
+import { edges, Spans } from './spans.js';
 import { headingLevel, isCell, isOneLineRow, ListNumbers, roleIn } from './structure.js';
 import { FIELDS, invitesClick, isSmall, isStillUsable, mayHoldControls } from './usable.js';
 import { isInline, Walk } from './walk.js';
@@ -40,7 +41,8 @@ export class Snapshot extends Walk {
   readonly #names: Names;
   readonly #options: SnapshotOptions;
   readonly #numbers = new ListNumbers();
-  /** The cells written in the row that is open. */
+  readonly #spans = new Spans();
+  /** In a row, how many cells have yet to get their edge. The last of a row gets none. */
   #cells: number | undefined;
   #inControl = false;
 
@@ -61,7 +63,9 @@ export class Snapshot extends Walk {
     const precise = this.#options.precise?.get(element);
     const role = precise?.role ?? roleIn(sight);
     if (this.#cells !== undefined && isCell(role) && !this.#inControl) {
-      if (this.#cells++ > 0) this.out.word('|');
+      const { before, after } = this.#spans.around(sight);
+      if (this.#cells + before > 0) this.out.word(edges(this.#cells + before));
+      this.#cells = 1 + after;
       this.#content(sight, role);
       return;
     }

@@ -3,6 +3,7 @@ import { isFrame, parentOf, shadowRootOf } from '../dom.js';
 import { firstChildOf, nextSiblingOf, nodeTypeOf } from '../members.js';
 import { Colors, type Rgba } from './colors.js';
 import { type Area, isInside, LEAST_OPACITY, look, overlaps, type Sight } from './sight.js';
+import { marksAround, SmallDigits } from './typography.js';
 import { REF, Writer } from './writer.js';
 
 /** Text in a box lower than this, in pixels, cannot be read. */
@@ -32,6 +33,7 @@ export abstract class Walk {
   protected captured: string | undefined;
   readonly #colors = new Colors();
   readonly #range = new Range();
+  readonly #smallDigits = new SmallDigits();
   readonly #ancestors = new Map<Element, Sight | undefined>();
   readonly #postponed: [Node, Sight | undefined][] = [];
   #depth = 0;
@@ -57,8 +59,20 @@ export abstract class Walk {
   }
 
   protected children(sight: Sight): void {
+    if (OPAQUE.has(sight.tag)) return;
+    const marks = sight.isCode ? undefined : marksAround(sight);
+    if (!marks || !this.isSeen(sight)) {
+      this.#children(sight);
+      return;
+    }
+    this.#smallDigits.forget();
+    this.#add(marks[0]);
+    this.#children(sight);
+    this.#add(marks[1]);
+  }
+
+  #children(sight: Sight): void {
     const { element, tag } = sight;
-    if (OPAQUE.has(tag)) return;
     const assigned = tag === 'slot' && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
     if (assigned?.length) {
       for (const node of assigned) this.#node(node, sight);
@@ -143,7 +157,8 @@ export abstract class Walk {
   }
 
   #text(node: Node, data: string, sight: Sight): void {
-    if (/\S/.test(data) && !this.#isReadable(node, data, sight)) return;
+    if (!/\S/.test(data)) this.#smallDigits.forget();
+    else if (!this.#isReadable(node, data, sight)) return;
     if (this.captured === undefined && this.#keepsLines(data, sight)) this.out.preformatted(data);
     else this.#add(data);
   }
@@ -163,6 +178,7 @@ export abstract class Walk {
     if (box.height < LEAST_TEXT_HEIGHT || !overlaps(box, sight.area)) return false;
     sight.showsText ||= this.#colors.isLegible(sight, box);
     if (sight.showsText && sight.isCode) this.#shownCode = sight.area;
+    else if (sight.showsText) this.#add(this.#smallDigits.signBefore(node, data, box));
     return sight.showsText;
   }
 

@@ -22,12 +22,12 @@ const ROLE_ALIASES = new Map([
   ['button', ['button', 'clickable']],
 ]);
 
-/** Text as it is compared: neither case, spacing, escapes nor the style of quotes matters. */
+/** Text as it is compared: neither case, spacing, escapes, Genkan's marks nor the style of quotes matters. */
 export const fold = (text: string): string =>
   text
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[\s\\]+/g, '')
+    .replace(/[\s\\^]+|~~/g, '')
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"');
 
