@@ -72,7 +72,7 @@ export const PEERS: Record<string, Peer> = {
   },
   'agent-browser': {
     package: 'agent-browser',
-    version: '0.41.2',
+    version: '0.43.0',
     native: true,
     command(modules, port) {
       const command = join(modules, `agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
