@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { McpCommand } from 'genkan/testing';
@@ -72,10 +72,11 @@ export const PEERS: Record<string, Peer> = {
   },
   'agent-browser': {
     package: 'agent-browser',
-    version: '0.43.0',
+    version: '0.45.0',
     native: true,
     command(modules, port) {
-      const command = join(modules, `agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
+      // npm installs the one build that suits this system.
+      const [command = ''] = globSync(join(modules, '@agent-browser/cli-*/bin/agent-browser'));
       chmodSync(command, 0o755);
       return { command, args: ['mcp'], env: { AGENT_BROWSER_CDP: port, AGENT_BROWSER_NO_VERSION_CHECK: '1' } };
     },

@@ -47,7 +47,7 @@ function standsAlone(text: string, start: number, end: number): boolean {
 /** The places in a text where any of these spellings is. */
 export function* knownSpans(text: string, spelled: readonly string[]): Generator<Span> {
   for (const value of spelled) {
-    for (let start = text.indexOf(value); start >= 0; ) {
+    for (let start = text.indexOf(value); start >= 0;) {
       const end = start + value.length;
       const isSecret = value.length >= ANYWHERE_FROM || standsAlone(text, start, end);
       if (isSecret) yield [start, end];

@@ -21,7 +21,7 @@ export function findAncestor(): Ancestor | undefined {
   if (process.platform !== 'linux') return undefined;
   try {
     const stdin = readlinkSync('/proc/self/fd/0');
-    for (let pid = process.ppid; pid > 0; ) {
+    for (let pid = process.ppid; pid > 0;) {
       const { parent, started } = processStat(pid);
       if (stdinOf(pid) !== stdin) return { pid, started };
       pid = parent;

@@ -8,7 +8,7 @@ it('cuts any text into well-formed parts that lose nothing but the line break at
   await fc.assert(
     fc.property(fc.array(piece, { size: 'large' }), fc.integer({ min: 1, max: 60 }), (pieces, tokens) => {
       const text = pieces.join('');
-      for (let from = 0; from !== undefined; ) {
+      for (let from = 0; from !== undefined;) {
         const { part, next } = partOf(text, from, tokens);
         expect(part.isWellFormed()).toBe(true);
         expect(part.length).toBeLessThanOrEqual(tokens * 10);

@@ -66,7 +66,7 @@ async function waitInPage(
   const pause = (ms: number, isOver = (): boolean => false) =>
     watch.until(isOver, signal, Math.min(ms, endsAt - performance.now()));
   let top = first;
-  for (let isLast = false; !isLast; ) {
+  for (let isLast = false; !isLast;) {
     const startedAt = performance.now();
     isLast = startedAt >= endsAt;
     const turn = new AbortController();
