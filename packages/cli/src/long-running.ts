@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /** Prepares the MCP server or the host, which run all day. The libraries leave such process-wide choices to us. */
-export function prepareToServe(): void {
+function prepareToServe(): void {
   // Without a listener, this signal would open the inspector to any local program.
   if (process.platform !== 'win32') process.on('SIGUSR1', () => {});
   // A call's garbage dies at once, so a growing young generation would only hold on to memory.
@@ -10,4 +10,15 @@ export function prepareToServe(): void {
   setFlagsFromString('--optimize-for-size');
   // The optimising compiler would take another 15 MB as it warms up, to save a fifth of a millisecond a call.
   setFlagsFromString('--max-opt=1');
+}
+// The young generation would grow while a command's modules load, so they are loaded after it has been capped.
+
+export async function runMcp(): Promise<void> {
+  prepareToServe();
+  await (await import('./commands/mcp.js')).mcp();
+}
+
+export async function runHost(origin: string | undefined): Promise<void> {
+  prepareToServe();
+  await (await import('./commands/host.js')).host(origin);
 }

@@ -1,5 +1,6 @@
 import { printable } from '@genkan/node/admin';
 import { Command, Option } from 'commander';
+import { runMcp } from './long-running.js';
 import { FLAGS, flagName } from './policy-flags.js';
 import { EXIT } from './terminal/failure.js';
 import { VERSION } from './version.js';
@@ -47,7 +48,7 @@ function addInstallation(program: Command): void {
   program
     .command('mcp')
     .description('serve MCP on stdin and stdout (the default when stdin is not a terminal)')
-    .action(async () => (await import('./commands/mcp.js')).mcp());
+    .action(runMcp);
 }
 
 function addAccess(program: Command): void {

@@ -1,14 +1,12 @@
 import { GenkanError } from '@genkan/core';
 import { openTrustStore, registerExtension, runNativeHost } from '@genkan/node';
 import { checkInstallation, checkRegistration, parseExtensionId } from '@genkan/node/admin';
-import { prepareToServe } from '../long-running.js';
 
 /** The native host. The browser names the extension that it is starting this for. */
 export async function host(origin: string | undefined): Promise<void> {
   if (!origin) {
     throw new GenkanError('INVALID_ARGUMENT', 'Only a browser starts the host.', 'To try it, run `genkan doctor`.');
   }
-  prepareToServe();
   const trust = openTrustStore({ surface: 'host' });
   const { home } = trust;
   const extensionId = parseExtensionId(origin);

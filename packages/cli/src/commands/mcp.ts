@@ -1,10 +1,8 @@
 import { createBroker } from '@genkan/node';
 import { serveMcp } from '@genkan/node/mcp';
-import { prepareToServe } from '../long-running.js';
 import { VERSION } from '../version.js';
 
 /** The MCP server. It speaks for the program at the other end of its stdin, never for itself. */
 export async function mcp(): Promise<void> {
-  prepareToServe();
   await serveMcp(await createBroker({ client: 'parent' }), { version: VERSION });
 }
