@@ -8,8 +8,10 @@ function prepareToServe(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   // By default V8 lets tens of megabytes of older garbage gather, around a live heap of ten.
   setFlagsFromString('--optimize-for-size');
-  // The optimising compiler would take another 15 MB as it warms up, to save a fifth of a millisecond a call.
-  setFlagsFromString('--max-opt=1');
+  // The optimising compilers would take another 10 MB as they warm up, to save a fifth of a millisecond a call.
+  // `--max-opt` would say the same, but has no effect once V8 has started.
+  setFlagsFromString('--no-turbofan');
+  setFlagsFromString('--no-maglev');
 }
 // The young generation would grow while a command's modules load, so they are loaded after it has been capped.
 
