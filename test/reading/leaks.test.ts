@@ -171,6 +171,16 @@ describe('secrets', () => {
     expect(cut).not.toContain('ghp');
   });
 
+  it('stay masked where the page sets a part of one apart', async () => {
+    await reader.open(`<input type=password value="two*stars*9 [a|b] @1">
+      <p><b>${KEY.slice(0, 4)}</b>${KEY.slice(4)}<p>Bearer <code>q8Zr2LmX9vTb4NcY7wHs</code>, two*stars*9 [a|b] @1
+      <p>411111111111<sup>1111</sup><p><s>${KEY.slice(0, 9)}</s>${KEY.slice(9)}<p><b>Bold</b> stays
+      <table><tr><td>two*stars*9 [a|b] @1<td><a href=/x>two*stars*9 [a|b] @1</a></table>`);
+    const read = await readAll();
+    expect(read).not.toMatch(/xYz1A2|q8Zr|4111|stars/);
+    expect(read).toContain('**Bold** stays');
+  });
+
   it('are not seen in ordinary identifiers', async () => {
     const text =
       'Order 112-7350199-0123456, 9fceb02d0ae598e95dc970b74767f19372d61af8, 123e4567-e89b-12d3-a456-426614174000, +1 415 555 0132';

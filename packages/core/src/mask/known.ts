@@ -13,7 +13,7 @@ function isDistinctive(value: string): boolean {
   return value.length >= 4 && /\p{L}/u.test(value) && /\P{L}/u.test(value);
 }
 
-/** Every way in which the known values are written in JSON, an address, a form or a table row. */
+/** Every way in which the known values are written in JSON, an address or a form. */
 export function spellings(known: Iterable<string>): string[] {
   const all = new Set<string>();
   for (const value of known) {
@@ -23,7 +23,6 @@ export function spellings(known: Iterable<string>): string[] {
     for (const spelling of [
       value,
       value.trim().replace(/\s+/g, ' '),
-      value.replaceAll('|', '\\|'),
       json,
       JSON.stringify(json).slice(1, -1),
       encodeURI(address),
@@ -44,8 +43,7 @@ function standsAlone(text: string, start: number, end: number): boolean {
   return !isLabelled && !isJoined && !/[A-Za-z\d]/.test(text.charAt(end));
 }
 
-/** The places in a text where any of these spellings is. */
-export function* knownSpans(text: string, spelled: readonly string[]): Generator<Span> {
+function* placesOf(text: string, spelled: readonly string[]): Generator<Span> {
   for (const value of spelled) {
     for (let start = text.indexOf(value); start >= 0;) {
       const end = start + value.length;
@@ -53,5 +51,23 @@ export function* knownSpans(text: string, spelled: readonly string[]): Generator
       if (isSecret) yield [start, end];
       start = text.indexOf(value, isSecret ? end : start + 1);
     }
+  }
+}
+
+/** The backslash that keeps a page's text from passing for a ref, a cell's edge or a link. */
+const ESCAPE = /\\(?=[@＠﹫|[\]])/g;
+
+/** The places in a text where any of these spellings is, with or without such escapes. */
+export function* knownSpans(text: string, spelled: readonly string[]): Generator<Span> {
+  yield* placesOf(text, spelled);
+  const bare = spelled.length > 0 ? text.replace(ESCAPE, '') : text;
+  if (bare === text) return;
+  const escapes = Array.from(text.matchAll(ESCAPE), ({ index }, earlier) => index - earlier);
+  let passed = 0;
+  for (const [start, end] of [...placesOf(bare, spelled)].sort(([a], [b]) => a - b)) {
+    while ((escapes[passed] ?? end) < start) passed++;
+    let inside = passed;
+    while ((escapes[inside] ?? end) < end) inside++;
+    yield [start + passed, end + inside];
   }
 }

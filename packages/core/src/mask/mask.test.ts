@@ -88,6 +88,19 @@ describe('known values', () => {
     );
   });
 
+  it('masks one that is escaped as a snapshot or Markdown would escape it', async () => {
+    const pieces = fc.array(fc.tuple(fc.constantFrom(...'@|[]'), fc.boolean()), { maxLength: 6 });
+    await fc.assert(
+      fc.property(pieces, pieces, (head, tail) => {
+        const write = (some, canEscape) =>
+          some.map(([sign, isEscaped]) => (canEscape && isEscaped ? `\\${sign}` : sign));
+        const [value, shown] = [false, true].map((it) => [...write(head, it), 'Zq97xQz4', ...write(tail, it)].join(''));
+        expect(maskText(`\\@1 ${shown} \\| ${shown} \\]`, [value])).toBe(`\\@1 ${MASK} \\| ${MASK} \\]`);
+      }),
+      runs(300, 4),
+    );
+  });
+
   it('does not let a short one mangle text, labels or refs', () => {
     const text = 'Show password: a test of 123 in 2024, link "#654321" @654321, 76543210';
     expect(maskText(text, ['', 'a', '123', '2024', 'test', 'password', '654321'])).toBe(text);

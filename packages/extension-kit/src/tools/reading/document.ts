@@ -2,6 +2,7 @@ import { maskText } from '@genkan/core';
 import { type Frame, locate, type Page, type Target, topFrame } from '../../frames/index.js';
 import { childrenOf, unlessGone } from '../../frames/tree.js';
 import type { Reading, ReadParams } from '../../page/methods.js';
+import { maskAcrossMarks } from './marks.js';
 
 const FRAME_LINE = /^\[frame @(\d+)\]$/gm;
 
@@ -43,7 +44,8 @@ async function withFrames(parent: Frame, reading: Reading, params: ReadParams): 
 export async function readWhole(page: Page, { selector, ...params }: ReadParams & Target): Promise<string> {
   const hasTarget = params.ref !== undefined || selector !== undefined;
   const { frame, ref } = hasTarget ? await locate(page, { ref: params.ref, selector }) : { frame: topFrame(page) };
-  return withFrames(frame, await frame.call('read', { ...params, ref }), params);
+  const text = await withFrames(frame, await frame.call('read', { ...params, ref }), params);
+  return maskAcrossMarks(text, frame.caller.kit.secrets());
 }
 
 /** A page's snapshot as it may be searched. */
