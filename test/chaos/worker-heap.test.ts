@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { serve } from '../support/index.js';
 import { watchWorkerHeap } from './worker-heap.js';
 
-const ROUNDS = 4;
+const ROUNDS = 3;
 const PAGE = `<!doctype html><title>Desk</title><input><button onclick="fetch('/')">Go</button><a href="/next">Next</a>
   <p id=ask onclick="confirm('Sure?')">Ask</p><iframe srcdoc="<button>Inner</button>"></iframe>`;
 
@@ -37,13 +37,15 @@ test('agents that come and go leave no listener, promise or other object in the 
   const broker = await createBroker({ home: box.home });
   onTestFinished(() => broker.close());
   const count = await watchWorkerHeap(box);
-  const visits = async (times) => {
-    for (let done = 0; done < times; done++) await visit(broker, site.url('/'));
+  const countAfter = async (visits) => {
+    for (let done = 0; done < visits; done++) await visit(broker, site.url('/'));
+    return count();
   };
 
-  await visits(2);
-  const before = await count();
-  await visits(ROUNDS);
-  const grown = async () => Object.entries(await count()).filter(([kind, now]) => now - before[kind] >= ROUNDS);
-  await expect.poll(grown).toEqual([]);
+  // What is built on first use may come in any visit, but only a leak grows both times.
+  const [first, second, third] = [await countAfter(1), await countAfter(ROUNDS), await countAfter(ROUNDS)];
+  const leaked = Object.keys(first).filter(
+    (kind) => Math.min(second[kind] - first[kind], third[kind] - second[kind]) >= ROUNDS,
+  );
+  expect(leaked, JSON.stringify([first, second, third])).toEqual([]);
 }, 120_000);

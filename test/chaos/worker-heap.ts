@@ -1,10 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Sandbox } from 'genkan/testing';
 import type { AttachedScreen } from '../../packages/cli/src/testing/screen.js';
 
 /** A listener is a function, and a call that never ends holds a promise and a controller. */
 const KINDS = ['Function', 'Promise', 'AbortController', 'Object'];
 
-/** Attaches to the extension's worker, and gives a way to count the objects that are alive in it. */
+/** A call leaves a few timers of up to a second, which hold objects until they fire. */
+const TIMERS_MS = 1100;
+
+/** Attaches to the extension's worker, and gives a way to count the objects in it once it is at rest. */
 export async function watchWorkerHeap(box: Sandbox): Promise<() => Promise<Record<string, number>>> {
   const screen = (await box.openScreen('popup.html')) as AttachedScreen;
   const { devtools } = screen;
@@ -31,9 +36,18 @@ export async function watchWorkerHeap(box: Sandbox): Promise<() => Promise<Recor
     return Number(/\d+/.exec(objects.description)?.[0]);
   }
 
-  return async () => {
+  async function countAll(): Promise<Record<string, number>> {
     const counts: Record<string, number> = {};
     for (const kind of KINDS) counts[kind] = await count(kind);
     return counts;
+  }
+
+  return async () => {
+    for (let before = await countAll(); ;) {
+      await sleep(TIMERS_MS);
+      const now = await countAll();
+      if (isDeepStrictEqual(now, before)) return now;
+      before = now;
+    }
   };
 }
